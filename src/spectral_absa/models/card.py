@@ -1,0 +1,72 @@
+"""A model card, from a config and what is known of the training."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCardData
+
+from .configuration import AbsaConfig
+
+PLACEHOLDER = "path/to/this/model"
+"""Stands for the model in the usage snippet, until a push gives it an id."""
+
+_EXAMPLE = '"The pizza was great but the waiter was rude."'
+_TASKS = {
+    "aspects": ("gives the sentiment of each aspect that it is asked about", "text-classification"),
+    "triplets": ("finds (aspect, opinion, sentiment) triplets in raw text", "token-classification"),
+    "aesc": ("finds aspects and their sentiments in raw text", "token-classification"),
+}
+
+
+def write_card(
+    config: AbsaConfig,
+    folder: Path,
+    *,
+    title: str = "Aspect-based sentiment model",
+    datasets: Sequence[str] = (),
+    scores: Mapping[str, Mapping[str, float]] | None = None,
+    licence: str = "unknown",
+    details: str = "",
+) -> None:
+    """Write README.md into `folder`.
+
+    Args:
+        scores: For each "data set:split", the measured figures from 0 to 1.
+        details: Markdown that follows the usage and the scores.
+    """
+    purpose, task_type = _TASKS[config.task]
+    figures = [
+        (*data.rpartition(":")[::2], metric, round(100 * value, 2))
+        for data, metrics in (scores or {}).items()
+        for metric, value in metrics.items()
+    ]
+    results: Any = [
+        EvalResult(task_type, data, data, metric, value, dataset_split=split)
+        for data, split, metric, value in figures
+    ]
+    metadata = ModelCardData(
+        base_model=config.base_encoder,
+        library_name="transformers",
+        license=licence,
+        datasets=list(datasets) or None,
+        tags=["aspect-based-sentiment-analysis", "spectral-absa"],
+        model_name=title,
+        eval_results=results or None,
+    )
+    asked = f'{{"text": {_EXAMPLE}, "aspects": ["pizza", "waiter"]}}'
+    sections = [
+        f"---\n{metadata.to_yaml()}\n---",
+        f"# {title}",
+        f"This `spectral_absa` model {purpose}. Its labels are {', '.join(config.labels)}. "
+        "It carries its own code, and needs only transformers and torch.",
+        "```python\nfrom transformers import pipeline\n\n"
+        f'model = pipeline(model="{PLACEHOLDER}", trust_remote_code=True)\n'
+        f"print(model({asked if config.task == 'aspects' else _EXAMPLE}))\n```",
+    ]
+    if figures:
+        rows = ["| Data | Split | Metric | Percent |", "|---|---|---|---|"]
+        rows += [f"| {' | '.join(map(str, figure))} |" for figure in figures]
+        sections += ["## Scores", "\n".join(rows)]
+    text = "\n\n".join([*sections, details]).rstrip() + "\n"
+    (folder / "README.md").write_text(text, "utf-8")

@@ -1,0 +1,106 @@
+"""Text to model inputs. Training and the pipelines both go through here."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import PreTrainedTokenizerBase
+
+from .configuration import AbsaConfig, PairTableTripletConfig
+from .passages import Passage, cut_passages, read_sentences, words_under
+from .text import Offsets
+
+Features = dict[str, Any]
+
+IGNORE = -100
+"""Fills the rows that pad labels and predictions, as everywhere in transformers."""
+
+
+def aspect_inputs(
+    text: str, spans: Sequence[Offsets], tokenizer: PreTrainedTokenizerBase, config: AbsaConfig
+) -> list[tuple[Features, list[int]]]:
+    """One input per passage that has aspects, with the indexes in `spans` of those aspects."""
+    sentences = read_sentences(text, config)
+    by_context: dict[Offsets, list[int]] = defaultdict(list)
+    for index, (start, end) in enumerate(spans):
+        touched = [i for i, s in enumerate(sentences) if s[0].start < end and start < s[-1].end]
+        if not touched:
+            raise ValueError(f"the aspect {text[start:end]!r} at {start}..{end} holds no word")
+        by_context[touched[0], touched[-1] + 1].append(index)
+
+    inputs = []
+    for (first, end), indexes in by_context.items():
+        words = [word for sentence in sentences[first:end] for word in sentence]
+        passages = cut_passages(words, tokenizer, config)
+        placed: dict[int, dict[int, Offsets]] = defaultdict(dict)
+        for index in indexes:
+            low, high = words_under(words, spans[index])
+            span = words[min(low, high - 1)].start, words[high - 1].end
+            number, tokens = _place(span, passages)
+            placed[number][index] = tokens
+        for number, aspects in placed.items():
+            ids = passages[number].input_ids
+            inputs.append(({"input_ids": ids, "aspect_spans": [*aspects.values()]}, [*aspects]))
+    return inputs
+
+
+def _place(span: Offsets, passages: list[Passage]) -> tuple[int, Offsets]:
+    """The passage that answers for an aspect, and the aspect's tokens in it."""
+    found = None
+    for number, passage in enumerate(passages):
+        if passage.holds(span):
+            first, end = words_under(passage.words, span)
+            if found is None or passage.answers_for(first, end):
+                found = number, (passage.pieces[first][0], passage.pieces[end - 1][1])
+    if found is None:
+        raise ValueError(f"the aspect at {span[0]}..{span[1]} is too long to be read in one piece")
+    return found
+
+
+class TableInputs:
+    """Turns a text into the pair-table model's inputs, one per passage."""
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, config: PairTableTripletConfig) -> None:
+        self.tokenizer, self.config = tokenizer, config
+        self.vocabulary = {word: i for i, word in enumerate(config.word_vocabulary or [])}
+
+    def __call__(self, text: str) -> list[tuple[Features, Passage]]:
+        return [
+            (self._features(passage), passage)
+            for sentence in read_sentences(text, self.config)
+            for passage in cut_passages(sentence, self.tokenizer, self.config)
+        ]
+
+    def _features(self, passage: Passage) -> Features:
+        features: Features = {"input_ids": passage.input_ids, "word_spans": passage.pieces}
+        forms = [word.form for word in passage.words]
+        if self.config.use_word_embeddings:
+            features["word_ids"] = [self._word_id(form.lower()) for form in forms]
+        if self.config.use_char_lstm:
+            spellings = [[byte + 1 for byte in form.encode()] for form in forms]
+            features["word_bytes"] = _pad(spellings, 0).tolist()
+        return features
+
+    def _word_id(self, word: str) -> int:
+        hashed = len(self.vocabulary) + zlib.crc32(word.encode()) % self.config.num_word_buckets
+        return self.vocabulary.get(word, hashed)
+
+
+def pad_batch(rows: Sequence[Mapping[str, Any]], pad_token_id: int) -> dict[str, torch.Tensor]:
+    """Stack inputs into tensors, padded on the right in every dimension."""
+    fills = {"input_ids": pad_token_id, "labels": IGNORE}
+    batch = {key: _pad([row[key] for row in rows], fills.get(key, 0)) for key in rows[0]}
+    batch["attention_mask"] = _pad([[1] * len(row["input_ids"]) for row in rows], 0)
+    return batch
+
+
+def _pad(values: Sequence[Any], fill: int) -> torch.Tensor:
+    arrays = [np.asarray(value) for value in values]
+    shape = np.max([array.shape for array in arrays], axis=0)
+    padded = np.full((len(arrays), *shape), fill, dtype=np.int64)
+    for row, array in zip(padded, arrays, strict=True):
+        row[tuple(map(slice, array.shape))] = array
+    return torch.from_numpy(padded)

@@ -1,0 +1,139 @@
+"""What the pipelines share: texts are cut into passages, which are batched by length."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import torch
+from transformers import Pipeline
+
+from .inputs import Features, pad_batch
+
+Answer = dict[str, list[Any]]
+"""What the model says of one passage."""
+
+CHUNK = 256
+"""Texts read ahead, whose passages are sorted by length together."""
+MAX_TOKENS = 2048
+MAX_CELLS = 32768
+"""A batch's budgets, padding included. Graphs and tables grow with the square of the length."""
+
+
+@dataclass
+class Job:
+    """One text on its way through a pipeline."""
+
+    text: Any
+    inputs: list[tuple[Features, Any]]
+    """Each passage's model input, and what `postprocess` needs to know about it."""
+    outputs: list[Answer] = field(default_factory=list)
+    error: str | None = None
+
+
+class PassagePipeline(Pipeline):
+    """`preprocess` makes a `Job` of an input, and `postprocess` a record of a finished `Job`."""
+
+    _load_tokenizer = True
+    _load_processor = _load_image_processor = False
+    _load_video_processor = _load_feature_extractor = False
+
+    def __call__(self, inputs: Any, batch_size: int | None = None) -> Any:
+        """The mentions in one input, a list of them for a list, an iterator for other iterables.
+
+        Args:
+            batch_size: The most passages in a batch. By default their lengths decide.
+        """
+        single = isinstance(inputs, str | bytes | Mapping) or not _is_collection(inputs)
+        records = self.records([inputs] if single else inputs, batch_size=batch_size)
+        mentions = (record["mentions"] for record in records)
+        if single:
+            return next(mentions)
+        return list(mentions) if isinstance(inputs, list | tuple) else mentions
+
+    def records(
+        self,
+        inputs: Iterable[Any],
+        *,
+        batch_size: int | None = None,
+        keep_going: bool = False,
+        cache: Any = None,
+    ) -> Iterator[dict[str, Any]]:
+        """A whole record for each input, in order.
+
+        Args:
+            keep_going: Give a faulty input a record with an `error`, rather than raise.
+            cache: A dict or the like, with which a sentence that recurs is run only once.
+        """
+        self.model.eval()
+        inputs = iter(inputs)
+        while jobs := [self._start(item, keep_going) for item in islice(inputs, CHUNK)]:
+            self._run(jobs, batch_size or self._batch_size or MAX_TOKENS, cache)
+            for job in jobs:
+                failed = {"text": job.text, "mentions": [], "error": job.error}
+                yield failed if job.error else self.postprocess(job)
+
+    def _start(self, item: Any, keep_going: bool) -> Job:
+        try:
+            return self.preprocess(item)
+        except ValueError as error:
+            if not keep_going:
+                raise
+            return Job(item.get("text") if isinstance(item, Mapping) else item, [], [], str(error))
+
+    def _run(self, jobs: list[Job], batch_size: int, cache: Any) -> None:
+        rows = [row for job in jobs for row, _ in job.inputs]
+        if cache is None:
+            answers = iter(self._answer(rows, batch_size))
+        else:
+            keys = [hashlib.sha256(repr(row).encode()).digest() for row in rows]
+            known = {key: cache.get(key) for key in keys}
+            new = {key: row for key, row in zip(keys, rows, strict=True) if known[key] is None}
+            for key, answer in zip(new, self._answer([*new.values()], batch_size), strict=True):
+                known[key] = cache[key] = answer
+            answers = (known[key] for key in keys)
+        for job in jobs:
+            job.outputs = list(islice(answers, len(job.inputs)))
+
+    def _answer(self, rows: list[Features], batch_size: int) -> list[Answer]:
+        answers: dict[int, Answer] = {}
+        for indexes in _batches([len(row["input_ids"]) for row in rows], batch_size):
+            batch = pad_batch([rows[i] for i in indexes], self.tokenizer.pad_token_id or 0)
+            outputs = {name: value.tolist() for name, value in self.forward(batch).items()}
+            for row, index in enumerate(indexes):
+                answers[index] = {name: values[row] for name, values in outputs.items()}
+        return [answers[index] for index in range(len(rows))]
+
+    def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict, dict, dict]:
+        return {}, {}, {}
+
+
+def text_of(item: Any) -> str:
+    """The text of an input: a string, or a record with `text`."""
+    if isinstance(item, Mapping) and "text" not in item:
+        raise ValueError(f"an input has no 'text'; its keys are {list(item)}")
+    text = item["text"] if isinstance(item, Mapping) else item
+    if not isinstance(text, str):
+        raise ValueError(f"a text must be a string, not {text!r:.60}")
+    return text
+
+
+def _batches(lengths: list[int], batch_size: int) -> Iterator[list[int]]:
+    """Indexes in batches of similar length, longest first, within the budgets."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        longest = lengths[batch[0] if batch else index]
+        room = min(batch_size, MAX_TOKENS // longest, MAX_CELLS // longest**2)
+        if batch and (len(batch) >= room or lengths[index] < 0.8 * longest - 2):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def _is_collection(inputs: Any) -> bool:
+    if hasattr(inputs, "columns"):  # iterating over a data frame gives its column names
+        raise ValueError("pass one column of the data frame, or its rows as a list of dicts")
+    return isinstance(inputs, Iterable | torch.utils.data.Dataset)

@@ -1,0 +1,69 @@
+"""Spans of a text: the shape they have in records, and how users name them."""
+
+import operator
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+from .text import LETTER, Offsets
+
+
+class Span(TypedDict):
+    """Characters `start` to `end` (exclusive) of a text."""
+
+    text: str
+    start: int
+    end: int
+
+
+def make_span(text: str, start: int, end: int) -> Span:
+    return {"text": text[start:end], "start": start, "end": end}
+
+
+def find_term(text: str, term: str) -> list[Offsets]:
+    """Every occurrence of `term` as whole words, whatever its letter case and spacing.
+
+    In a script without spaces any substring counts.
+    """
+    if not term.strip():
+        raise ValueError("a term is empty")
+    term = unicodedata.normalize("NFC", term.strip())
+    pattern = r"\s+".join("".join(map(_spellings, word)) for word in term.split())
+    before = rf"(?<!{LETTER})" if re.match(LETTER, term[0]) else ""
+    after = rf"(?!{LETTER})" if re.match(LETTER, term[-1]) else ""
+    return [match.span() for match in re.finditer(before + pattern + after, text, re.IGNORECASE)]
+
+
+def check_offsets(text: str, span: Mapping[str, Any]) -> Offsets:
+    """The offsets of a span that a user gave, once they are known to fit `text`."""
+    try:
+        start, end = operator.index(span["start"]), operator.index(span["end"])
+    except (KeyError, TypeError):
+        raise ValueError(f"the span {dict(span)} needs whole numbers 'start' and 'end'") from None
+    if not 0 <= start < end <= len(text):
+        raise ValueError(f"offsets {start}..{end} don't fit a text of {len(text)} characters")
+    if span.get("text") not in (None, text[start:end]):
+        raise ValueError(f"offsets {start}..{end} hold {text[start:end]!r}, not {span['text']!r}")
+    if text[start:end].isspace():
+        raise ValueError(f"offsets {start}..{end} hold only white space")
+    return start, end
+
+
+def locate(text: str, span: object) -> list[Offsets]:
+    """Where a span is: one place if it has offsets, every occurrence if it is a string."""
+    if isinstance(span, Mapping):
+        if span.get("start") is not None or span.get("end") is not None or "text" not in span:
+            return [check_offsets(text, span)]
+        span = span["text"]
+    if not isinstance(span, str):
+        raise ValueError(f"a span is a string or has 'start' and 'end', but got {span!r}")
+    if found := find_term(text, span):
+        return found
+    raise ValueError(f"{span!r} is not in the text as whole words; check it, or give its offsets")
+
+
+def _spellings(character: str) -> str:
+    if character in "'\u2019":
+        return "['\u2019]"
+    return f"(?:{re.escape(character)}|{re.escape(unicodedata.normalize('NFD', character))})"

@@ -1,0 +1,74 @@
+"""The tagging scheme: triplets to word tags and table cells, and back.
+
+A triplet is a row `(aspect first, aspect end, opinion first, opinion end, sentiment)` of word
+indexes, ends exclusive. A part that isn't there is `ABSENT`: an aspect without an opinion carries
+its sentiment on its own square, and a term without a sentiment is only tagged.
+"""
+
+from collections.abc import Sequence
+from itertools import product
+
+import torch
+from torch import Tensor
+
+from .inputs import IGNORE
+from .text import Offsets
+
+ABSENT = -1
+NO_SPAN = (ABSENT, ABSENT)
+TAGS = ("O", "B-aspect", "I-aspect", "B-opinion", "I-opinion")
+ASPECT, OPINION = TAGS.index("B-aspect"), TAGS.index("B-opinion")
+
+Triplet = tuple[int, int, int, int, int]
+
+
+def encode_triplets(triplets: Sequence[Sequence[int]], n: int) -> tuple[Tensor, Tensor]:
+    """The tags (n,) and the symmetric table (n, n), in which 0 is none and 1 + k is sentiment k.
+
+    One tag sequence can't hold overlapping terms: of those, the first is tagged.
+    """
+    tags, table = [0] * n, torch.zeros(n, n, dtype=torch.long)
+    for a_first, a_end, o_first, o_end, sentiment in triplets:
+        for begin, first, end in (ASPECT, a_first, a_end), (OPINION, o_first, o_end):
+            if first >= 0 and not any(tags[first:end]):
+                tags[first:end] = [begin] + [begin + 1] * (end - first - 1)
+        if a_first >= 0:
+            aspect = slice(a_first, a_end)
+            partner = slice(o_first, o_end) if o_first >= 0 else aspect
+            label = sentiment + 1 if sentiment >= 0 else IGNORE
+            table[aspect, partner] = table[partner, aspect] = label
+    return torch.tensor(tags), table
+
+
+def read_spans(tags: Sequence[int], begin: int) -> list[Offsets]:
+    """The terms of one kind. An I tag with nothing before it starts a term too."""
+    spans: list[Offsets] = []
+    for index, tag in enumerate(tags):
+        if tag == begin + 1 and spans and spans[-1][1] == index:
+            spans[-1] = spans[-1][0], index + 1
+        elif tag in (begin, begin + 1):
+            spans.append((index, index + 1))
+    return spans
+
+
+def decode_triplets(tags: Sequence[int], table: Tensor) -> list[tuple[Triplet, float]]:
+    """Pair each aspect with each opinion whose rectangle has a sentiment as its best mean label.
+
+    Args:
+        table: (n, n, 1 + sentiments) Probabilities.
+    """
+    found = []
+    for aspect, opinion in product(read_spans(tags, ASPECT), read_spans(tags, OPINION)):
+        score, label = table[slice(*aspect), slice(*opinion)].mean((0, 1)).max(0)
+        if label:
+            found.append(((*aspect, *opinion, int(label) - 1), float(score)))
+    return found
+
+
+def decode_pairs(tags: Sequence[int], table: Tensor) -> list[tuple[Triplet, float]]:
+    """Give each aspect the best sentiment of its own square, and list the opinions unpaired."""
+    found = []
+    for aspect in read_spans(tags, ASPECT):
+        score, sentiment = table[slice(*aspect), slice(*aspect), 1:].mean((0, 1)).max(0)
+        found.append(((*aspect, *NO_SPAN, int(sentiment)), float(score)))
+    return found + [((*NO_SPAN, *opinion, ABSENT), 1.0) for opinion in read_spans(tags, OPINION)]

@@ -1,0 +1,135 @@
+"""Raw text to sentences of words that remember where they came from.
+
+The models read a tidy spelling: "was n't good ." and "wasn&#39;t good." are both "wasn't good.".
+Every word keeps its offsets in the text as it was given.
+"""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+Offsets = tuple[int, int]
+
+_MARKS = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M")
+# Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words: each character is one.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
+)
+LETTER = rf"(?:[^\W_{_UNSPACED}]|(?![{_UNSPACED}\ufe0f])[{_MARKS}])"
+_CLITIC = r"(?:n't|'(?:s|m|d|t|re|ve|ll))\b"
+_WORD = re.compile(
+    rf"""
+      (?P<url>(?:https?://|www\.)[!#-;=?-~]*[a-z0-9/])
+    | (?P<clitic>{_CLITIC})
+    | \b(?:mrs?|ms|dr|st|ave|vs|approx|(?:[a-z]\.){{1,3}}[a-z])\.(?![\w.])
+    | (?:  (?!{_CLITIC}) (?:{LETTER} | (?<=\w)[-'](?={LETTER}))
+         | (?<=\d)[.,:](?=\d)
+         | (?<=\w)\.(?=(?:com|org|net)\b)
+      ){{1,40}}
+    | \.{{2,40}} | -{{2,40}} | `` | '' | \S[{_MARKS}]{{0,8}}
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_CHARACTER = re.compile(
+    r"(?P<newline></?(?:br|p|div|li|ul|ol)\s*/?>|[•●▪◦‣]|^[ \t]*(?:[-*+\u2013]|\d\d?[.)])(?= ))"
+    r"|(?P<style></?(?:b|i|u|em|strong)>)|&(?:[a-z]{2,8}|#\d{1,7}|#x[\da-f]{1,6});|.",
+    re.IGNORECASE | re.DOTALL | re.MULTILINE,
+)
+_PLAIN = {"\u2019": "'", "\u2018": "'", "\u00b4": "'", "…": "...", "\u2011": "-"}
+_QUOTES = {"``", "''", "“", "”"}
+_OPENERS = {"(", "[", "{", "$", "``", "“"}
+_CLOSERS = {")", "]", "}", "''", "”", "」", "』"}
+_STOPS = set(".!?。\uff01\uff1f।؟")
+_PAUSES = {",", ";", ":", "%"}
+
+
+class Word(NamedTuple):
+    """A word or punctuation mark: its offsets, its tidy form, and whether a space precedes it."""
+
+    start: int
+    end: int
+    form: str
+    spaced: bool
+
+
+def split_sentences(text: str) -> list[list[Word]]:
+    """The words of `text`, sentence by sentence. Words follow the Penn Treebank: "was", "n't"."""
+    plain, origins = _plain_characters(text)
+    sentences: list[list[Word]] = []
+    previous, position = "", 0
+    for match in _WORD.finditer(plain):
+        token, gap = match.group(), plain[position : match.start()]
+        if not sentences or _starts_sentence(sentences[-1], gap, token):
+            sentences.append([])
+            spaced = True
+        elif match.lastgroup == "clitic" or previous in _OPENERS or _clings(token):
+            spaced = False
+        else:
+            spaced = bool(gap) or (previous in _PAUSES and token.isalpha())
+        start, end = origins[match.start()][0], origins[match.end() - 1][1]
+        form = "URL" if match.lastgroup == "url" else '"' if token in _QUOTES else token
+        sentences[-1].append(Word(start, end, unicodedata.normalize("NFC", form), spaced))
+        previous, position = token, match.end()
+    return [_calm(sentence) for sentence in sentences]
+
+
+def spell(words: Sequence[Word]) -> tuple[str, list[Offsets]]:
+    """The tidy spelling of `words`, and each word's offsets in it."""
+    text, offsets = "", []
+    for word in words:
+        if text and word.spaced:
+            text += " "
+        offsets.append((len(text), len(text) + len(word.form)))
+        text += word.form
+    return text, offsets
+
+
+def _plain_characters(text: str) -> tuple[str, list[Offsets]]:
+    pairs = list(_read_characters(text))
+    return "".join(character for character, _ in pairs), [origin for _, origin in pairs]
+
+
+def _read_characters(text: str) -> Iterator[tuple[str, Offsets]]:
+    """Each visible character and its origin, with HTML and the bullets of lists resolved."""
+    for match in _CHARACTER.finditer(text):
+        if match.lastgroup == "style":
+            continue
+        for character in "\n\n" if match.lastgroup else html.unescape(match.group()):
+            category = unicodedata.category(character)
+            if category in ("Cc", "Cs") and not character.isspace():
+                yield " ", match.span()
+            elif category != "Cf":
+                for plain in _PLAIN.get(character, character):
+                    yield plain, match.span()
+
+
+def _calm(sentence: list[Word]) -> list[Word]:
+    """A sentence in capitals is read in lower case: cased encoders shred such words."""
+    letters = "".join(word.form for word in sentence)
+    if len(sentence) < 2 or not letters.isupper():
+        return sentence
+    first, *rest = sentence
+    return [
+        first._replace(form=first.form.capitalize()),
+        *(word if word.form == "I" else word._replace(form=word.form.lower()) for word in rest),
+    ]
+
+
+def _clings(token: str) -> bool:
+    return token in _STOPS or token in _PAUSES or token in _CLOSERS or token.startswith("..")
+
+
+def _starts_sentence(sentence: list[Word], gap: str, token: str) -> bool:
+    breaks = len((gap + ".").splitlines()) - 1
+    if breaks > 1 or (breaks and not token[0].islower()):  # else a line wrapped in mid-sentence
+        return True
+    if _clings(token) or (token in "\"'" and not gap):
+        return False
+    last = sentence[-1].form
+    if last in _STOPS:
+        return True
+    stop_in_brackets = len(sentence) > 1 and sentence[-2].form in _STOPS and not last[0].isalnum()
+    return (stop_in_brackets or last.startswith("..")) and token[0].isupper()
