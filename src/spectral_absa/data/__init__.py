@@ -1,0 +1,1 @@
+"""Labelled data: records, readers and collators."""

@@ -1,0 +1,81 @@
+"""Public benchmarks by name: fetched from pinned commits, checksummed and cached.
+
+SPECTRAL_ABSA_DATA names a local folder to read them from instead, and SPECTRAL_ABSA_MIRROR a server
+that stands in for raw.githubusercontent.com.
+"""
+
+import difflib
+import os
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pooch
+
+from ..errors import DataError, first_line
+from ..hub.cache import cache_root
+
+SPLITS = ("train", "dev", "test")
+
+
+@cache
+def catalogue() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("benchmarks.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    split: str
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether this is a dev split that isn't published, and is cut from the training split."""
+        return self.split not in catalogue()[self.name]
+
+    def fetch(self) -> Path:
+        """The split's file, or its folder if it has several."""
+        entry = catalogue()[self.name]
+        files = entry["train" if self.is_cut else self.split]
+        paths = [_fetch(entry, name, checksum) for name, checksum in files.items()]
+        return paths[0] if len(paths) == 1 else paths[0].parent
+
+
+def find_benchmark(data: object, split: str) -> Benchmark | None:
+    """The benchmark that "name" or "name:split" stands for. An existing path wins over a name."""
+    if not isinstance(data, str) or Path(data).exists():
+        return None
+    name, _, given = data.partition(":")
+    if name not in catalogue():
+        if near := difflib.get_close_matches(name, catalogue(), n=1, cutoff=0.75):
+            raise FileNotFoundError(
+                f"{data}: no such file or benchmark; the nearest is {near[0]!r}"
+            )
+        return None
+    if (given or split) not in SPLITS:
+        raise ValueError(f"{data}: the split must be one of {', '.join(SPLITS)}")
+    return Benchmark(name, given or split)
+
+
+def _fetch(entry: dict[str, Any], name: str, checksum: str) -> Path:
+    if local := os.environ.get("SPECTRAL_ABSA_DATA"):
+        path = Path(local, entry["folder"], name)
+        if not path.is_file():
+            raise FileNotFoundError(f"{path}: no such file; add it, or unset SPECTRAL_ABSA_DATA")
+        if pooch.file_hash(str(path)) != checksum:
+            raise DataError.at(path, "its checksum isn't the benchmark's; give it by its path")
+        return path
+    host = os.environ.get("SPECTRAL_ABSA_MIRROR", "https://raw.githubusercontent.com")
+    url = f"{host.rstrip('/')}/{entry['source']}/{name}"
+    path = cache_root() / "benchmarks" / entry["folder"] / name
+    try:
+        return Path(pooch.retrieve(url, checksum, path.name, path.parent))
+    except ValueError:
+        raise DataError.at(url, "the download has the wrong checksum; try again") from None
+    except OSError as error:
+        raise ConnectionError(
+            f"{url} can't be fetched ({first_line(error):.100}); "
+            "try again, or set SPECTRAL_ABSA_DATA to a folder with the benchmarks"
+        ) from None

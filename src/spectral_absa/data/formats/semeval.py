@@ -1,0 +1,71 @@
+"""The XML of SemEval-2014, MAMS and SemEval-2016."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from ...errors import DataError
+from ..files import Source
+from ..records import Entry, parse_record
+
+
+def semeval_entries(source: Source) -> Iterator[Entry]:
+    root, places = _parse(source)
+    for sentence in root.iter("sentence"):
+        yield places[sentence], partial(_record, sentence, places)
+
+
+def _record(sentence: Element, places: dict[Element, str]) -> dict[str, Any]:
+    if (body := sentence.find("text")) is None or len(body):
+        raise ValueError("a <sentence> needs a <text> that holds plain text")
+    text, mentions = body.text or "", []
+    for element in (*sentence.iter("aspectTerm"), *sentence.iter("Opinion")):
+        try:
+            [mention] = parse_record({"text": text, "mentions": [_mention(element)]})["mentions"]
+        except ValueError as error:
+            raise DataError.at(places[element], error) from None
+        if mention not in mentions:  # 2016 repeats a target under each of its categories
+            mentions.append(mention)
+    return {"text": text, "mentions": mentions}
+
+
+def _mention(element: Element) -> dict[str, Any]:
+    name = "term" if element.tag == "aspectTerm" else "target"
+    try:
+        term, sentiment = element.attrib[name], element.attrib["polarity"]
+        if name == "target" and term == "NULL":
+            return {"aspect": None, "sentiment": sentiment}
+        start, end = element.attrib["from"], element.attrib["to"]
+    except KeyError as error:
+        raise ValueError(f"<{element.tag}> lacks the attribute {error}") from None
+    if not (start.strip().isdecimal() and end.strip().isdecimal()):
+        raise ValueError(f"'from' and 'to' must be whole numbers, not {start!r} and {end!r}")
+    return {"aspect": {"text": term, "start": int(start), "end": int(end)}, "sentiment": sentiment}
+
+
+def _parse(source: Source) -> tuple[Element, dict[Element, str]]:
+    """The tree, and the line of each element, which ElementTree's own parser doesn't keep."""
+    builder, parser, places = TreeBuilder(), expat.ParserCreate(), {}
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        element = builder.start(tag.rpartition(":")[2], attributes)
+        places[element] = source.place(parser.CurrentLineNumber)
+
+    def refuse_entity(name: str, *_: object) -> None:
+        place = source.place(parser.CurrentLineNumber)
+        raise DataError.at(place, f"write the entity {name!r} out where it is used")
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda tag: builder.end(tag.rpartition(":")[2])
+    parser.CharacterDataHandler = builder.data
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    try:
+        # The text is decoded already, and a declaration may name the wrong encoding.
+        parser.Parse(re.sub(r"<\?xml\s[^>]*>", "", "".join(source.pieces(2**16)), count=1), True)
+    except expat.ExpatError as error:
+        cause = f"bad XML: {expat.ErrorString(error.code)}"
+        raise DataError.at(source.place(error.lineno), cause) from None
+    return builder.close(), places

@@ -1,0 +1,102 @@
+"""The one record format, shared by training data and predictions."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict
+
+from ..errors import DataError
+from ..models.spans import Span, locate, make_span
+
+OWN_KEYS = ("text", "mentions", "opinions", "error")
+"""Any other key of a record is one of the user's own columns."""
+
+CONFLICT = "conflict"
+"""SemEval's label for mixed feelings about an aspect. The benchmarks don't score it."""
+
+Entry = tuple[str, Any]
+"""A place in a file, and the raw record there or a function that parses it."""
+
+
+class Mention(TypedDict):
+    aspect: Span | None
+    opinion: Span | None
+    sentiment: str
+
+
+class Record(TypedDict):
+    text: str
+    mentions: list[Mention]
+    opinions: list[Span]
+
+
+def parse_record(raw: object) -> Record:
+    """Check a labelled record, give its spans offsets and put its mentions in text order."""
+    if not isinstance(raw, Mapping):
+        raise ValueError(f"a record is an object with 'text' and 'mentions', not {raw!r:.40}")
+    text = raw.get("text")
+    if not isinstance(text, str):
+        raise ValueError(f"a record needs a string 'text'; its keys are {list(raw)}")
+    if not isinstance(raw.get("mentions"), list):
+        raise ValueError("a labelled record needs a list 'mentions'; write [] if it has none")
+    if raw.get("error"):
+        raise ValueError(f"the record is marked as failed ({raw['error']}); drop its 'error'")
+    opinions = raw.get("opinions") or []
+    if not isinstance(opinions, list):
+        raise ValueError(f"'opinions' must be a list of spans, not {opinions!r:.40}")
+    return {
+        "text": text,
+        "mentions": sorted((_mention(text, m) for m in raw["mentions"]), key=_position),
+        "opinions": [_span(text, span) for span in opinions],
+    }
+
+
+def parse_records(rows: Iterable[Any]) -> list[Record]:
+    return collect_records((f"record {number}", row) for number, row in enumerate(rows, start=1))
+
+
+def collect_records(entries: Iterable[Entry]) -> list[Record]:
+    """Check every entry before raising, so that one message lists all the faults."""
+    records, faults = [], []
+    spellings: dict[str, tuple[str, str]] = {}
+    for place, raw in entries:
+        try:
+            records.append(parse_record(raw() if callable(raw) else raw))
+            if re.search("[\ud800-\udfff]", records[-1]["text"]):  # legal in JSON, not in Arrow
+                raise ValueError("the text holds half of a surrogate pair, such as a cut emoji")
+            for label in (mention["sentiment"] for mention in records[-1]["mentions"]):
+                known, where = spellings.setdefault(label.strip().casefold(), (label, place))
+                if label != known:
+                    raise ValueError(f"the label {label!r} is spelled {known!r} at {where}")
+        except ValueError as error:
+            faults.append(error if isinstance(error, DataError) else DataError.at(place, error))
+    if faults:
+        raise DataError.of(faults)
+    return records
+
+
+def _mention(text: str, raw: object) -> Mention:
+    if not isinstance(raw, Mapping) or "aspect" not in raw:
+        raise ValueError(f"a mention needs an 'aspect' (null if implicit), but got {raw!r:.60}")
+    sentiment = raw.get("sentiment")
+    if type(sentiment) is int:  # a rating's levels
+        sentiment = str(sentiment)
+    if not isinstance(sentiment, str) or not sentiment.strip():
+        raise ValueError(f"a mention's 'sentiment' must be a label's name, not {sentiment!r}")
+    aspect, opinion = (
+        None if raw.get(role) is None else _span(text, raw[role]) for role in ("aspect", "opinion")
+    )
+    return {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
+
+
+def _span(text: str, raw: object) -> Span:
+    (start, end), *others = locate(text, raw)
+    if others:
+        raise ValueError(
+            f"{text[start:end]!r} occurs {1 + len(others)} times in the text; "
+            f'give offsets, such as {{"start": {start}, "end": {end}}}'
+        )
+    return make_span(text, start, end)
+
+
+def _position(mention: Mention) -> list[int]:
+    return [span["start"] for span in (mention["aspect"], mention["opinion"]) if span]

@@ -1,0 +1,69 @@
+"""Which column holds the text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ...errors import DataError
+from .rows import Row, is_blank
+
+_SUBJECTS = "(customer|user|guest|product|client|full)?(review|comment|feedback|tweet|message)s?"
+_TEXT_NAMES = re.compile(
+    f"{_SUBJECTS}(text|body|content)?|(full)?texts?|body|content|sentences?|verbatims?"
+)
+
+
+def fold(name: object) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return "".join(filter(str.isalnum, str(name).casefold()))
+
+
+def names_text(name: object, wanted: str | None = None) -> bool:
+    return fold(name) == fold(wanted) if wanted else bool(_TEXT_NAMES.fullmatch(fold(name)))
+
+
+def find_column(
+    columns: Iterable[str], wanted: str, flag: str, source: str, kind: str = "column"
+) -> str:
+    """The column or sheet that a user named, in any letter case."""
+    columns = list(columns)
+    matches = [wanted] if wanted in columns else [c for c in columns if fold(c) == fold(wanted)]
+    if len(matches) != 1:
+        cause = f"no single {kind} is called {wanted!r}; give {flag} one of {listing(columns)}"
+        raise DataError.at(source, cause)
+    return matches[0]
+
+
+def find_text_column(sample: Sequence[Row], wanted: str | None, source: str) -> str:
+    """By its name if it has a usual one, else the one column with far more words than the rest."""
+    columns = list(dict.fromkeys(name for row in sample for name in row.cells))
+    if wanted is not None:
+        return find_column(columns, wanted, "--column", source)
+    values = {c: [r.cells[c] for r in sample if not is_blank(r.cells.get(c))] for c in columns}
+    words = {c: sum(map(_words, cells)) / max(len(cells), 1) for c, cells in values.items()}
+    prose = [c for c in columns if words[c] >= 2.5]
+    if len(columns) == 1 or ("text" in columns and (words["text"] or not prose)):
+        return "text" if "text" in columns else columns[0]
+
+    named = [c for c in columns if names_text(c) and words[c]]
+    choices = [c for c in named if fold(c) == "text"] or [c for c in named if c in prose]
+    if not choices:
+        most = max((words[c] for c in prose), default=0)
+        choices = [c for c in prose if words[c] > most / 2]
+        blank = [c for c in columns if names_text(c) and not values[c]]
+        choices = [*named, *blank, *choices] or [c for c in columns if words[c]]
+    if len(choices) != 1:
+        cause = f"which column holds the text? Give --column one of {listing(choices or columns)}"
+        raise DataError.at(source, cause)
+    return choices[0]
+
+
+def listing(names: Iterable[str]) -> str:
+    return ", ".join(f"{name!r:.60}" for name in names)
+
+
+def _words(cell: Any) -> float:
+    if not isinstance(cell, str):
+        return 0
+    unspaced = len(re.findall("[\u0e00-\u0eff\u3040-\u9fff]", cell))
+    return sum(any(map(str.isalpha, word)) for word in cell.split()) + unspaced / 2

@@ -1,0 +1,127 @@
+"""A grid of cells to named rows: finding the header under any title, or noticing there is none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from typing import Any, NamedTuple
+
+from ...errors import DataError
+from ..files import Source
+from .columns import names_text
+from .rows import Row, TableOptions, is_blank
+
+SAMPLE = 200
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[Any]
+
+    @property
+    def width(self) -> int:
+        """Up to the last cell that isn't blank."""
+        return max((i + 1 for i, cell in enumerate(self.cells) if not is_blank(cell)), default=0)
+
+
+def name_rows(
+    lines: Iterable[Line], source: Source, options: TableOptions, *, sheet: bool = False
+) -> Iterator[Row]:
+    """In a `sheet` a cell beyond the header is one more column; in text it is a stray separator."""
+    lines = iter(lines)
+    head = list(islice(lines, SAMPLE))
+    if not head:
+        return
+    index = _find_header(head, source, options)
+    if index is None:
+        header, body = [None] * max(line.width for line in head), head
+        note = "no header found, so every line is a row"
+    else:
+        header, body = head[index].cells, head[index + 1 :]
+        used = max(line.width for line in head[index:])
+        header = header[: used if sheet else min(used, len(header))]
+        note = f"took line {head[index].number} as the header, and what is above it as a title"
+    if index != 0 and options.header_row is None:
+        source.note(f"{note} (see --header-row)")
+
+    names = _names(header)
+    for line in chain(body, lines):
+        place, error, keys = source.place(line.number, "row" if sheet else "line"), None, names
+        if len(line.cells) > len(names) and line.width > len(names):
+            keys = _names(header + [None] * (line.width - len(names)))
+            if not sheet:
+                error = f"{line.width} cells under {len(names)} names; quote cells with a separator"
+        cells = zip_longest(keys, line.cells[: len(keys)], fillvalue=None if sheet else "")
+        yield Row(place, dict(cells), error)  # type: ignore[arg-type]
+
+
+def usual_width(lines: Sequence[Line]) -> int:
+    counts = Counter(line.width for line in lines)
+    return max(counts, key=lambda width: (counts[width], width))
+
+
+def named_header(lines: Sequence[Line], wanted: str | None) -> int | None:
+    """The first line of several names of which one is the text column's."""
+    for index, line in enumerate(lines[:20]):
+        names = [cell for cell in line.cells if not is_blank(cell)]
+        if line.width > 1 and any(names_text(name, wanted) for name in names):
+            # "comment" may as well be a value, in a column of kinds of text.
+            column = next(i for i, cell in enumerate(line.cells) if names_text(cell, wanted))
+            recurs = sum(other.cells[column:][:1] == [line.cells[column]] for other in lines) > 2
+            if index == 0 or not (recurs or any(map(_is_value, names))):
+                return index
+    return None
+
+
+def looks_like_header(line: Line) -> bool:
+    return not any(_is_value(cell) or _is_statement(cell) for cell in line.cells)
+
+
+def _find_header(lines: list[Line], source: Source, options: TableOptions) -> int | None:
+    if options.header_row is not None:
+        numbers = [line.number for line in lines]
+        if options.header_row and options.header_row not in numbers:
+            raise DataError.at(source.place(options.header_row), "no header here; see --header-row")
+        return numbers.index(options.header_row) if options.header_row else None
+    if (index := named_header(lines, options.column)) is not None:
+        return index
+    width = usual_width(lines)
+    if width <= 1 and lines[0].width <= 1:
+        named = [i for i, line in enumerate(lines[:3]) if names_text(line.cells[0], options.column)]
+        return named[0] if named else 0 if _is_label(lines) else None
+    index = next(
+        i for i, line in enumerate(lines) if line.width >= min(width, 2) and _wide(line, width)
+    )
+    return index if looks_like_header(lines[index]) else None
+
+
+def _wide(line: Line, width: int) -> bool:
+    return line.width >= width or (line.width > 2 and looks_like_header(line))
+
+
+def _is_label(lines: list[Line]) -> bool:
+    """Whether the top of a single column is a name or a survey's question, rather than a text."""
+    return bool(re.fullmatch(r"\w+|.*[?:]", str(lines[0].cells[0]).strip())) and len(lines) > 1
+
+
+def _is_value(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return bool(re.fullmatch(r"[-+\d\s.,:/TZ]*\d[-+\d\s.,:/TZ]*", cell))
+    return cell is not None
+
+
+def _is_statement(cell: Any) -> bool:
+    words = str(cell or "").split()
+    return not any(mark in str(cell) for mark in "?:") and (
+        len(words) > 5 or (len(words) > 2 and words[-1][-1] in ".!")
+    )
+
+
+def _names(header: list[Any]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, start=1):
+        name = f"column {number}" if is_blank(cell) else str(cell).strip()
+        while name in names:
+            name = f"{name} ({number})"
+        names[name] = None
+    return list(names)
