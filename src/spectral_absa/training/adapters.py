@@ -1,0 +1,24 @@
+"""LoRA on the encoder, with the head trained in full."""
+
+from typing import Any
+
+from torch import nn
+
+from ..models.encoders import AbsaPreTrainedModel
+
+
+def add_lora(model: AbsaPreTrainedModel, rank: int = 16) -> Any:
+    """Wrap `model` for peft. After training, save what `merge_and_unload()` returns."""
+    try:
+        from peft import LoraConfig, get_peft_model
+    except ImportError:
+        raise ImportError("LoRA needs peft: install spectral_absa with the extra [lora]") from None
+
+    layers = model.base_model.named_modules(prefix=model.base_model_prefix)
+    config = LoraConfig(
+        r=rank,
+        lora_alpha=2 * rank,
+        target_modules=[name for name, layer in layers if isinstance(layer, nn.Linear)],
+        modules_to_save=["head"],
+    )
+    return get_peft_model(model, config)

@@ -1,0 +1,58 @@
+"""A run's folder: checkpoints while it lasts, then the finished model."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ..hub.sharing import move_model
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.checkpoints = path / "checkpoints"
+        self.draft = self.checkpoints / "finished"
+
+    def refuse_finished(self) -> None:
+        if (self.path / "config.json").exists():
+            raise FileExistsError(
+                f"{self.path} holds a finished model; choose another folder, or pass --overwrite"
+            )
+
+    def claim(self, description: Any, overwrite: bool, leads: bool) -> None:
+        """Mark the checkpoints as those of this run, so that no other run resumes from them."""
+        digest = hashlib.sha256(
+            json.dumps(description, sort_keys=True, default=str).encode()
+        ).hexdigest()
+        marker = self.checkpoints / "run.sha256"
+        if not marker.exists() and any(self.checkpoints.glob("*")):
+            raise FileExistsError(f"{self.checkpoints} holds other files; choose another folder")
+        if self.last_checkpoint() and marker.read_text() != digest:
+            if not overwrite:
+                raise FileExistsError(
+                    f"{self.path} holds an unfinished run with other data or settings; "
+                    "repeat its command, choose another folder, or pass --overwrite"
+                )
+            shutil.rmtree(self.checkpoints)
+        if leads:
+            self.checkpoints.mkdir(parents=True, exist_ok=True)
+            marker.write_text(digest)
+
+    def last_checkpoint(self) -> str | None:
+        """The latest whole one. `Trainer` writes its state last, and a kill may come sooner."""
+        steps = {}
+        for state in self.checkpoints.glob("checkpoint-*/trainer_state.json"):
+            try:
+                steps[json.loads(state.read_text())["global_step"]] = str(state.parent)
+            except ValueError:
+                continue
+        return steps[max(steps)] if steps else None
+
+    def finish(self) -> None:
+        """Put the model in `draft` in its place, and clear the checkpoints away."""
+        if (logs := self.checkpoints / "runs").is_dir():  # TensorBoard's
+            shutil.copytree(logs, self.path / "runs", dirs_exist_ok=True)
+        move_model(self.draft, self.path)
+        shutil.rmtree(self.checkpoints)

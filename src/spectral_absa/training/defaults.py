@@ -1,0 +1,61 @@
+"""Training arguments that suit the model and the amount of data."""
+
+import math
+import os
+import sys
+
+import torch
+
+from ..models.configuration import AbsaConfig
+from .settings import Settings
+
+ENOUGH_STEPS = 300
+
+
+def with_defaults(
+    given: Settings, config: AbsaConfig, sentences: int, *, has_dev: bool, is_new: bool
+) -> Settings:
+    """`given`, completed. A trained model (not `is_new`) needs fewer steps and a gentler head."""
+    aspects = config.task == "aspects"
+    batch_size = given.get("per_device_train_batch_size", 16 if aspects and is_new else 8)
+    if batch_size < 1:
+        raise ValueError(f"per_device_train_batch_size must be at least 1, not {batch_size}")
+    processes = int(os.environ.get("WORLD_SIZE", 1))
+    epochs = math.ceil(ENOUGH_STEPS / math.ceil(sentences / batch_size / processes))
+    fewest, most = (5 if aspects else 10, 30) if is_new else (3, 10)
+    small = config.get_text_config().hidden_size < 768
+    rate = 4e-4 if given.get("lora_rank") else 1e-4 if small else 3e-5
+
+    on_cpu = not torch.accelerator.is_available()
+    strategy = given.get("eval_strategy", "no")
+    if strategy == "no":
+        strategy = "steps" if given.keys() & {"save_steps", "eval_steps"} else "epoch"
+    defaults: Settings = {
+        "num_train_epochs": min(max(epochs, fewest), most),
+        "per_device_train_batch_size": batch_size,
+        "learning_rate": rate,
+        "head_learning_rate": 1e-3 if is_new and not aspects else 5e-4,
+        "warmup_steps": 0.1,
+        "weight_decay": 0.01,
+        "save_strategy": strategy,
+        "save_steps": given.get("eval_steps", 500),
+        "save_total_limit": 2,
+        "logging_strategy": "epoch",
+        "use_cpu": on_cpu,
+        "dataloader_pin_memory": not on_cpu,
+        "disable_tqdm": not sys.stderr.isatty(),
+        "gradient_checkpointing_kwargs": {"use_reentrant": False},
+    }
+    settings = defaults | given
+    if has_dev:
+        choosing = settings["save_strategy"] != "no" and given.get("eval_strategy") != "no"
+        return {
+            "eval_strategy": settings["save_strategy"],
+            "eval_steps": settings["save_steps"],
+            "load_best_model_at_end": choosing,
+            "metric_for_best_model": "accuracy" if aspects else "f1",
+        } | settings
+    for key in "early_stopping_patience", "load_best_model_at_end":
+        if given.get(key):
+            raise ValueError(f"{key} needs dev data; pass --dev")
+    return settings

@@ -1,0 +1,65 @@
+"""Scoring a model as users run it: raw text through the pipeline, against the original gold."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any
+
+from torch import distributed
+from tqdm.auto import tqdm
+
+from ..data.collators import label_index, offsets, table_targets
+from ..data.records import CONFLICT, Record, parse_records
+from ..models.pipeline_base import PassagePipeline
+from ..models.tagging import ABSENT
+from .metrics import AescMetric, SentimentMetric, TripletMetric
+
+logger = logging.getLogger(__name__)
+
+
+def evaluate_pipeline(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, float]:
+    """The scores of the model's task on labelled records, each from 0 to 1."""
+    gold, config = parse_records(records), pipeline.model.config
+    if not any(m["aspect"] for record in gold for m in record["mentions"]):
+        raise ValueError("the data has no labelled aspect to score against")
+    if implicit := sum(m["aspect"] is None for record in gold for m in record["mentions"]):
+        logger.warning("scoring leaves out %d mentions with an implicit aspect", implicit)
+    for record in gold:
+        record["mentions"] = [m for m in record["mentions"] if m["aspect"]]
+
+    found = _predict(pipeline, gold)
+    if config.task == "aspects":
+        return _score_aspects(found, gold, config)
+    references = [_rows(record, config) for record in gold]
+    if config.task == "triplets" and any(row[2] == ABSENT for rows in references for row in rows):
+        raise ValueError("the data has mentions without an opinion; score it with an aspect model")
+    predictions = [_rows({"opinions": [], **record}, config) for record in found]
+    metric = AescMetric() if config.task == "aesc" else TripletMetric()
+    return metric.compute(predictions=predictions, references=references)
+
+
+def _predict(pipeline: PassagePipeline, gold: list[Record]) -> list[Any]:
+    """Each process of a distributed run takes its share of the texts, and all get every answer."""
+    together = distributed.is_available() and distributed.is_initialized()
+    rank, size = (distributed.get_rank(), distributed.get_world_size()) if together else (0, 1)
+    share = gold[rank::size]
+    progress = tqdm(pipeline.records(share), "Scoring", len(share), disable=bool(rank) or None)
+    shares: list[Any] = [list(progress)] * size
+    if together:
+        distributed.all_gather_object(shares, shares[rank])
+    return [shares[index % size][index // size] for index in range(len(gold))]
+
+
+def _score_aspects(found: Iterable[Any], gold: list[Record], config: Any) -> dict[str, float]:
+    predictions, references = [], []
+    unscored = {CONFLICT} - set(config.labels)
+    for answer, record in zip(found, gold, strict=True):
+        sentiments = {offsets(m["aspect"]): m["sentiment"] for m in answer["mentions"]}
+        for span, label in {(offsets(m["aspect"]), m["sentiment"]) for m in record["mentions"]}:
+            if label not in unscored:
+                predictions.append(label_index(sentiments[span], config))
+                references.append(label_index(label, config))
+    return SentimentMetric().compute(predictions=predictions, references=references)
+
+
+def _rows(record: Any, config: Any) -> list[list[int]]:
+    return [[*offsets(a), *offsets(o), label] for a, o, label in table_targets(record, config)]

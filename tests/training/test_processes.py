@@ -1,0 +1,63 @@
+import json
+import socket
+
+import pytest
+from tiny import RECORDS, SMALL_TABLE, VARIANTS, python, write_jsonl
+
+import spectral_absa as absa
+
+# One launch runs every command, since starting the processes is most of the time.
+COMMANDS = """
+import json, sys
+from spectral_absa.cli import main
+sys.exit(any(map(main, json.load(open(sys.argv[1])))))
+"""
+LOOPBACK = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "CUDA_VISIBLE_DEVICES": ""}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def test_two_processes_train_every_variant_and_score_as_one_does(encoders, tmp_path):
+    data = str(write_jsonl(tmp_path / "data.jsonl", RECORDS))
+    runs = [(task, "roberta", settings) for task, settings in VARIANTS]
+    runs += [
+        ("aspects", "xlnet", {"gradient_accumulation_steps": 2}),
+        ("triplets", "bert", {"lora_rank": 2}),
+    ]
+    commands = []
+    for number, (task, family, settings) in enumerate(runs):
+        settings = {**({} if task == "aspects" else SMALL_TABLE), **settings}
+        settings |= {
+            "max_steps": 3,
+            "per_device_train_batch_size": 2,
+            "per_device_eval_batch_size": 2,
+        }
+        model = str(tmp_path / str(number))
+        train = [
+            "train",
+            "--task",
+            task,
+            "--train",
+            data,
+            "--dev",
+            data,
+            "--encoder",
+            encoders(family),
+        ]
+        commands.append([*train, "-o", model, *(f"--set={k}={v}" for k, v in settings.items())])
+        commands.append(["evaluate", "--model", model, "--data", data, "--json"])
+    (tmp_path / "commands.json").write_text(json.dumps(commands))
+    (tmp_path / "run.py").write_text(COMMANDS)
+
+    addresses = "--master_addr=127.0.0.1", "--local_addr=127.0.0.1", f"--master_port={free_port()}"
+    launch = "-m", "torch.distributed.run", "--nproc_per_node=2", *addresses
+    done = python(*launch, tmp_path / "run.py", tmp_path / "commands.json", env=LOOPBACK)
+    scores = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+    assert len(scores) == len(runs)
+    for number, together in enumerate(scores):
+        alone = absa.evaluate_pipeline(absa.load(tmp_path / str(number)), RECORDS)
+        assert together == pytest.approx(alone)
