@@ -1,0 +1,1 @@
+"""Where models come from: the bundled files, folders and the Hub."""

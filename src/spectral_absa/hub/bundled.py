@@ -1,0 +1,88 @@
+"""The models that ship with the package: each an update over a public encoder, and a card."""
+
+import hashlib
+import json
+import logging
+import shutil
+from functools import partial
+from pathlib import Path
+
+import torch
+from huggingface_hub import snapshot_download
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from transformers import AutoModel, AutoTokenizer
+
+from .. import models
+from ..errors import ModelError
+from .cache import cached_folder
+from .compression import apply_update, compress
+
+logger = logging.getLogger(__name__)
+
+FOLDER = Path(__file__).parent.parent / "bundled"
+MAX_BYTES = 14_000_000
+MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+
+
+def bundled_names() -> list[str]:
+    return sorted(file.stem for file in FOLDER.glob("*.safetensors"))
+
+
+def bundled_checkpoint(name: str) -> Path:
+    """An ordinary checkpoint of a bundled model, merged into the cache on first use."""
+    bundle = FOLDER / f"{name}.safetensors"
+    digest = hashlib.sha256()
+    for file in bundle, *FOLDER.glob(f"{name}.md"), *sorted(Path(models.__path__[0]).glob("*.py")):
+        digest.update(file.read_bytes())
+    return cached_folder(f"{name}-{digest.hexdigest()[:16]}", partial(unpack, bundle))
+
+
+def pack(checkpoint: Path, bundle: Path, encoder: str, revision: str, rank: int) -> None:
+    """Write `checkpoint` as an update over the `encoder` that it was trained from."""
+    config = json.loads((checkpoint / "config.json").read_text("utf-8"))
+    prefix = models.MODEL_CLASSES[config["model_type"]].base_model_prefix
+    base = _encoder_weights(_fetch_encoder(encoder, revision), prefix)
+    update = compress(load_file(checkpoint / "model.safetensors"), base, rank)
+    if (size := sum(tensor.nbytes for tensor in update.values())) > MAX_BYTES:
+        raise ValueError(f"the update takes {size:,} bytes, over {MAX_BYTES:,}; lower the rank")
+    save_file(
+        update, bundle, {"config": json.dumps(config), "encoder": encoder, "revision": revision}
+    )
+
+
+def unpack(bundle: Path, checkpoint: Path) -> None:
+    with safe_open(bundle, "pt") as file:
+        metadata = file.metadata()
+    logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])
+    encoder = _fetch_encoder(metadata["encoder"], metadata["revision"])
+    settings = json.loads(metadata["config"])
+    model_class = models.MODEL_CLASSES[settings["model_type"]]
+    config = model_class.config_class.from_dict(settings)
+
+    weights = _encoder_weights(encoder, model_class.base_model_prefix)
+    apply_update(weights, load_file(bundle))
+    model_class.from_pretrained(None, config=config, state_dict=weights).save_pretrained(checkpoint)
+    AutoTokenizer.from_pretrained(encoder).save_pretrained(checkpoint)
+    if (card := bundle.with_suffix(".md")).exists():
+        shutil.copyfile(card, checkpoint / "README.md")
+
+
+def _fetch_encoder(name: str, revision: str) -> str:
+    if Path(name).is_absolute():
+        return name
+    try:
+        folder = snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES)
+        if not any(Path(folder).glob("*.safetensors")):
+            raise FileNotFoundError("the cached copy is incomplete")
+    except Exception as error:  # the Hub's client passes on the errors of its HTTP library
+        raise ModelError(
+            f"the first use of a bundled model downloads {name}, which failed "
+            f"({type(error).__name__}); connect to the network once, and it works offline after"
+        ) from error
+    return folder
+
+
+def _encoder_weights(folder: str, prefix: str) -> dict[str, torch.Tensor]:
+    weights = AutoModel.from_pretrained(folder, dtype=torch.float32).state_dict()
+    return {f"{prefix}.{key}": value for key, value in weights.items() if "pooler" not in key}

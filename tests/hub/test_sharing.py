@@ -1,0 +1,175 @@
+"""Models travel: into the cache, to folders and through a stand-in for the Hub."""
+
+import json
+import re
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import torch
+from loopback import Hub, hub_environment, serve
+from safetensors.torch import load_file
+from tiny import RECORDS, TEXTS, WITHOUT_PACKAGE, python, triplets
+
+import spectral_absa as absa
+from spectral_absa.hub import bundled
+from spectral_absa.hub.cache import cached_folder
+from spectral_absa.hub.compression import apply_update, compress
+
+STORED = Path(__file__).parent / "stored"
+
+PUSH = """
+import json, os, sys
+import spectral_absa as absa
+from spectral_absa.cli import main
+from transformers import Trainer, TrainingArguments
+
+triplets, aspects = sys.argv[1:]
+assert main(["push", triplets, "me/command", "--private"]) == 0
+model, tokenizer = absa.load_model(aspects)
+model.push_to_hub("me/method")
+arguments = TrainingArguments("out", hub_model_id="me/trainer")
+Trainer(model, arguments, absa.AbsaCollator(tokenizer)).push_to_hub()
+print(json.dumps(absa.load("me/command")("The battery life is just average.")))
+
+assert main(["push", triplets, "locked/model"]) == 2
+assert main(["push", triplets, "me/method", "--private"]) == 2
+assert main(["analyze", "--text", "a", "--model", "me/absent"]) == 2
+del os.environ["HF_TOKEN"]
+assert main(["push", triplets, "me/other"]) == 2
+"""
+USE = """
+import json, sys
+from transformers import AutoModel, AutoTokenizer, pipeline
+
+item, answers = json.loads(sys.argv[1]), []
+for name in sys.argv[3:]:
+    AutoModel.from_pretrained(name, trust_remote_code=True).save_pretrained(f"again/{name}")
+    AutoTokenizer.from_pretrained(name, trust_remote_code=True).save_pretrained(f"again/{name}")
+    for path in name, f"again/{name}":
+        answers.append(pipeline(model=path, trust_remote_code=True)(item))
+exec(sys.argv[2])
+print(json.dumps(answers))
+"""
+
+
+def test_every_push_gives_a_repository_that_runs_without_us(trained, tmp_path):
+    with serve(Hub, repos={}, private={}) as hub:
+        models = trained("triplets"), trained("aspects")
+        pushed = python(
+            "-c", PUSH, *models, env=hub_environment(hub.url, tmp_path / "a"), cwd=tmp_path
+        )
+        card = hub.repos["me/command"]["README.md"].decode()
+        snippet = re.search("```python(.*?)```", card, re.DOTALL)[1]
+        item = json.dumps({"text": TEXTS[0], "aspects": ["pizza", "waiter"]})
+        fresh = hub_environment(hub.url, tmp_path / "b")
+        used = python(
+            "-c", WITHOUT_PACKAGE + USE, item, snippet, *hub.repos, env=fresh, cwd=tmp_path
+        )
+
+    assert hub.private == {"me/command": True, "me/method": False, "me/trainer": False}
+    for repo in "me/command", "me/method":
+        assert {Path(name).suffix for name in hub.repos[repo]} == {
+            ".json",
+            ".py",
+            ".md",
+            ".safetensors",
+        }
+    assert triplets(json.loads(pushed.stdout.splitlines()[-1])) == [
+        ("battery life", "average", "neutral")
+    ]
+    refused, public, absent, tokenless = re.findall("^error: .*", pushed.stderr, re.MULTILINE)
+    assert ("403" in refused, "is public" in public) == (True, True)
+    assert ("no model 'me/absent'" in absent, "hf auth login" in tokenless) == (True, True)
+
+    *_, from_card, answers = used.stdout.splitlines()
+    assert "'text': 'rude'" in from_card
+    found = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
+    classified = [(aspect, None, label) for aspect, _, label in found]
+    assert list(map(triplets, json.loads(answers))) == [found] * 2 + [classified] * 4
+
+
+def test_no_network_on_first_use_gets_one_line(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        env = hub_environment(f"http://127.0.0.1:{closed.getsockname()[1]}", tmp_path)
+        done = python("-m", "spectral_absa", "analyze", "--text", "a", env=env, check=False)
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, "connect to the network" in line) == (2, True)
+
+
+def test_export_keeps_what_is_there(trained, tmp_path):
+    absa.export(trained("aspects"), tmp_path)
+    with pytest.raises(FileExistsError, match="isn't empty"):
+        absa.export(trained("triplets"), tmp_path)
+    assert absa.load(tmp_path).model.config.task == "aspects"
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        ("model.safetensors", "can't be opened"),
+        ("tokenizer_config.json", "no tokenizer"),
+        ("config.json", "config.json"),
+    ],
+)
+def test_an_incomplete_folder_is_refused(file, message, trained, tmp_path):
+    (absa.export(trained("aspects"), tmp_path) / file).unlink()
+    with pytest.raises(absa.ModelError, match=message):
+        absa.load(tmp_path)
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.glob("*/*")), ids=lambda path: path.name)
+def test_stored_checkpoints_give_what_they_gave(folder):
+    expected = json.loads((folder / "expected.json").read_text())
+    found = absa.load(folder)(expected["input"])
+    assert found
+    for mention, stored in zip(found, expected["mentions"], strict=True):
+        assert mention == stored | {
+            k: pytest.approx(stored[k], abs=1e-4) for k in stored if "score" in k
+        }
+
+
+def test_compression_keeps_the_largest_directions():
+    torch.manual_seed(0)
+    base = {"w": torch.randn(40, 30), "b": torch.randn(40), "same": torch.randn(40, 30)}
+    change = torch.randn(40, 4) @ torch.randn(4, 30)
+    tuned = base | {"w": base["w"] + change, "b": base["b"] + 1, "head": torch.rand(9, 9)}
+    update = compress(tuned, base, rank=4)
+    assert not any(key.startswith("same") for key in update)
+    apply_update(merged := {key: value.clone() for key, value in base.items()}, update)
+    assert (merged.pop("w") - tuned.pop("w")).norm() < 0.02 * change.norm()
+    torch.testing.assert_close(merged, tuned, atol=1e-3, rtol=0)
+
+
+def test_a_bundle_is_merged_once_and_anew_when_it_changes(trained, roberta, tmp_path, monkeypatch):
+    monkeypatch.setattr(bundled, "FOLDER", tmp_path)
+    monkeypatch.setenv("SPECTRAL_ABSA_CACHE", str(tmp_path / "cache"))
+    bundled.pack(trained("triplets"), tmp_path / "tiny.safetensors", roberta, "main", rank=31)
+    assert absa.evaluate_pipeline(absa.load("tiny"), RECORDS)["f1"] == 1
+    first = bundled.bundled_checkpoint("tiny")
+    assert (
+        load_file(first / "model.safetensors").keys()
+        == load_file(trained("triplets") / "model.safetensors").keys()
+    )
+    bundled.pack(trained("aspects"), tmp_path / "tiny.safetensors", roberta, "main", rank=31)
+    assert absa.load("tiny").model.config.task == "aspects"
+
+
+def test_a_cached_folder_is_whole_or_absent(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPECTRAL_ABSA_CACHE", str(tmp_path))
+    builds = []
+
+    def build(folder):
+        builds.append(folder)
+        folder.mkdir()
+        if len(builds) == 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cached_folder("key", build)
+    assert not (tmp_path / "key").exists()
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(cached_folder, ["key"] * 4, [build] * 4)) == {tmp_path / "key"}
+    assert len(builds) == 2
