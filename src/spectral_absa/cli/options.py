@@ -1,0 +1,34 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+File = Annotated[
+    str | None,
+    Argument(help="CSV, Excel, JSON, JSON Lines, Parquet or text, gzipped or not; - for a pipe."),
+]
+Text = Annotated[str | None, Option(help="One text, in place of a file.")]
+Model = Annotated[str, Option(help="A bundled model's name, a folder, or a Hub id.")]
+ModelArgument = Annotated[str, Argument(help="A bundled model's name, a folder, or a Hub id.")]
+Device = Annotated[
+    str | None, Option(help="Such as cpu, cuda or mps. By default, the best there is.")
+]
+Backend = Annotated[str, Option(help="What runs the model.")]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", help="A .jsonl, .json, .parquet, .csv, .tsv or .xlsx file."),
+]
+Report = Annotated[Path | None, Option(help="Write an HTML report here.")]
+
+Column = Annotated[str | None, Option(help="The column with the text, if that is unclear.")]
+Sheet = Annotated[str | None, Option(help="The sheet of a workbook, or the list in a JSON object.")]
+HeaderRow = Annotated[int | None, Option(min=0, help="The line with the column names; 0 for none.")]
+Encoding = Annotated[str | None, Option(help="If not UTF-8, UTF-16 or Windows-1252.")]
+
+Groups = Annotated[
+    list[str] | None, Option(help="A column that the report compares by. Repeatable.")
+]
+DateColumn = Annotated[str | None, Option(help="The column that the report's trends follow.")]
+DateOrder = Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read 01/02/2025.")]

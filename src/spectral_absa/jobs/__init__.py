@@ -1,0 +1,1 @@
+"""A whole file through a pipeline: resumable, and with nothing lost."""

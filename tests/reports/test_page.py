@@ -1,0 +1,125 @@
+"""The report in a real Chromium."""
+
+import os
+import random
+import shutil
+from collections import Counter
+
+import pytest
+from playwright.sync_api import sync_playwright
+from tiny import record
+
+from spectral_absa import summarize, write_report
+from spectral_absa.data.records import parse_record
+
+MARKUP = "</script><img src=x onerror=document.title='run'><!-- $data"
+COLUMN = f"shop {MARKUP}"
+OPINIONS = {"great": "positive", "fine": "neutral", "cold": "negative"}
+
+
+def made_up_records():
+    draw = random.Random(0).choice
+    for _ in range(300):
+        aspect, opinion = draw(["Pizza", "pizzas", "soup", "tea"]), draw([*OPINIONS, "great"])
+        row = parse_record(
+            record(f"😀 The {aspect} was {opinion}.", (aspect, opinion, OPINIONS[opinion]))
+        )
+        yield row | {COLUMN: draw(["north", "south"]), "date": f"2025-0{draw('1234')}-15"}
+    row = parse_record(record(f"{MARKUP} bad", (MARKUP, "bad", "negative")))
+    yield row | {COLUMN: MARKUP, "date": "soon"}
+    yield {"text": "Hello", "mentions": []}
+
+
+RECORDS = list(made_up_records())
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    write_report(RECORDS, tmp_path / "r.html", title=MARKUP)
+    with browser.new_context(offline=True) as context:
+        page, requests, faults = context.new_page(), [], []
+        page.set_default_timeout(10_000)
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.goto((tmp_path / "r.html").as_uri())
+        yield page
+    assert (requests, faults) == ([(tmp_path / "r.html").as_uri()], [])
+
+
+def cells(page, table):
+    rows = page.locator(f"{table} tbody tr")
+    return rows.evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    )
+
+
+def shown_counts(page):
+    return {row[0]: int(row[1]) for row in cells(page, "#aspects")}
+
+
+def counts(records):
+    return Counter(
+        m["aspect"]["text"].lower().removesuffix("s") for r in records for m in r["mentions"]
+    )
+
+
+def test_the_counts_are_the_records(page):
+    assert {name.removesuffix("s"): n for name, n in shown_counts(page).items()} == counts(RECORDS)
+    for shown, row in zip(cells(page, "#aspects"), summarize(RECORDS).itertuples(), strict=True):
+        assert shown[:5] == list(map(str, row[1:6]))
+        assert int(shown[5].lstrip("~").replace("−", "-")) == pytest.approx(100 * row.net, abs=0.5)
+        assert shown[5].startswith("~") == row.uncertain
+    assert page.inner_text("#totals") == "302 reviews · 301 mentions · 1 with no mention"
+
+
+def test_a_number_opens_its_reviews_by_keyboard(page):
+    page.get_by_label("soup, negative").focus()
+    page.keyboard.press("Enter")
+    expected = [row["text"] for row in RECORDS if "soup was cold" in row["text"]]
+    assert page.locator("dialog .text").all_text_contents() == expected
+    assert page.locator("dialog mark").all_text_contents() == ["soup", "cold"] * len(expected)
+    page.keyboard.press("Escape")
+    page.get_by_label("Reviews: 302").click()
+    page.get_by_text("More reviews").click()
+    assert page.locator("dialog li").count() == 100
+
+
+def test_filters_combine(page):
+    page.fill("[name=search]", "TEA was")
+    page.select_option("[name=value]", label="south")
+    page.select_option("[name=label]", label="positive")
+    page.fill("[name=from]", "2025-03-01")
+    rows = [r for r in RECORDS if "tea was great" in r["text"] and r[COLUMN] == "south"]
+    assert shown_counts(page) == counts(row for row in rows if row["date"] > "2025-03")
+    page.fill("[name=search]", "nothing has this")
+    assert shown_counts(page) == {}
+
+
+def test_groups_and_trends(page):
+    by_shop = {row[0]: row[1] for row in cells(page, "#groups")}
+    assert by_shop["north"].endswith(f"({sum(row.get(COLUMN) == 'north' for row in RECORDS)})")
+    assert "1 mention without a readable date" in page.inner_text("#trend-note")
+    page.select_option("#trend-aspect", label="tea")
+    page.locator("#trend [role=button]").last.press("Enter")
+    april = [row for row in RECORDS if "tea" in row["text"] and row["date"] == "2025-04-15"]
+    assert page.inner_text("#reviews-count").startswith(f"{len(april)} mentions")
+
+
+def test_markup_stays_text(page):
+    page.locator("#aspects tbody tr").last.get_by_role("button").first.click()
+    assert page.text_content("dialog .text") == f"{MARKUP} bad"
+    assert page.text_content("#groups-title") == f"By {COLUMN}"
+    assert (page.locator("img").count(), page.title()) == (0, f"{MARKUP}: what people say")
+
+
+def test_it_fits_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
