@@ -171,9 +171,7 @@ def test_label_studio(tmp_path, caplog):
         read_dataset(tmp_path / "a.json")
 
 
-@given(
-    st.lists(st.text("ab'é😀#=\u00a0\u2028", min_size=1).filter(str.strip), min_size=2), st.data()
-)
+@given(st.lists(st.text("ab'é😀#=", min_size=1), min_size=2), st.data())
 def test_word_indexes_become_offsets(tmp_path_factory, words, data):
     first = data.draw(st.integers(1, len(words) - 1))
     path = tmp_path_factory.getbasetemp() / "words.txt"

@@ -87,6 +87,7 @@ FILES = {
     "trailing.csv": as_csv([[*row, ""] for row in TABLE]),
     "packed.csv.gz": gzip.compress(as_csv(TABLE).encode()),
     "book.xlsx": as_workbook(About=[["Made on Monday"]], Data=[["Export"], [], *TABLE], Empty=[]),
+    "margin.xlsx": as_workbook(a=[[], *([None, *row] for row in TABLE)]),
     "old.xls": as_old_workbook(TABLE),
     "a.parquet": FRAME.to_parquet(),
     "a.jsonl": FRAME.to_json(orient="records", lines=True) + "\n",
@@ -132,6 +133,7 @@ def test_plain_text_is_a_text_on_each_line(lines, read):
             'id\ttext\n1\t"Great" pie\n2\t"Never closed\n3\tA 12" pie\n',
             ['"Great" pie', '"Never closed', 'A 12" pie'],
         ),
+        ("text\nGood\0 pie\n", ["Good\0 pie"]),
         ("text\n", []),
         ("", []),
     ],
@@ -181,7 +183,10 @@ REFUSED = {
     "cut.gz": (FILES["packed.csv.gz"][:-9], "cut short"),
     "cut.xlsx": (FILES["book.xlsx"][:999], "as a workbook"),
     "cut.parquet": (FILES["a.parquet"][:-9], "damaged Parquet"),
-    "picture.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "isn't text"),
+    "picture.png": (
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1" + bytes(range(256)),
+        "isn't text",
+    ),
     "bomb.gz": (gzip.compress(b"\n" * 2**22) * 70, "unpacks to over"),
 }
 

@@ -125,11 +125,11 @@ def test_a_new_label_set_gets_a_new_output_layer(task, trained, tmp_path, caplog
 def test_labels_that_cannot_be_learned_are_counted(roberta, caplog):
     pipeline = new_pipeline("triplets", roberta)
     mentions = [("green tea", "hot", "positive"), ("tea", "hot", "neutral")]
-    mentions += [("tea", "Yum", "positive"), (None, "Yum", "positive")]
+    mentions += [("tea", "Yum", "positive"), (None, "Yum", "positive"), ("tea", None, "neutral")]
     absa.encode_dataset(
         [record("The green tea is hot. Yum", *mentions)], pipeline.tokenizer, pipeline.model.config
     )
-    for reason in "a term overlaps", "the terms lie in different", "the aspect is implicit":
+    for reason in "a term overlaps", "the terms lie in different", "the aspect is", "the mention has no":
         assert f"1 labels can't be learned: {reason}" in caplog.text
 
 

@@ -109,18 +109,18 @@ def _table_rows(
     config: PairTableTripletConfig,
     lost: Counter[str],
 ) -> Iterator[Features]:
+    if config.task == "triplets" and not any(m["opinion"] for r in records for m in r["mentions"]):
+        raise ValueError("triplets need opinions, and the data has none; try --task aesc or aspects")
     table_inputs = TableInputs(tokenizer, config)
     for record in records:
         targets, inputs = table_targets(record, config), table_inputs(record["text"])
-        if config.task == "triplets" and any(a and not o for a, o, _ in targets):
-            raise ValueError(
-                f"a mention in {record['text']!r:.60} has no opinion, which triplets need; "
-                "the tasks 'aspects' and 'aesc' do without"
-            )
         labels: list[list[Triplet]] = [[] for _ in inputs]
         for target in targets:
             if target[0] is None and target[2] != ABSENT:
                 lost["the aspect is implicit"] += 1
+                continue
+            if target[1] is None and config.task == "triplets":
+                lost["the mention has no opinion"] += 1
                 continue
             places = [_in_words(target, passage) for _, passage in inputs]
             lost.update([] if any(places) else ["the terms lie in different sentences"])

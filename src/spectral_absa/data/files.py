@@ -92,7 +92,7 @@ class Source:
                 yield number, line
 
     def _mend(self, piece: str) -> str:
-        if "\0" in piece:
+        if piece.count("\0") > 3:  # a stray one or two are left by databases
             raise DataError.at(self.name, "this isn't text, a workbook or Parquet; export it anew")
         if not _NOT_UTF8.search(piece):
             return piece

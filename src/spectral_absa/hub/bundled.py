@@ -33,7 +33,7 @@ def bundled_checkpoint(name: str) -> Path:
     """An ordinary checkpoint of a bundled model, merged into the cache on first use."""
     bundle = FOLDER / f"{name}.safetensors"
     digest = hashlib.sha256()
-    for file in bundle, *FOLDER.glob(f"{name}.md"), *sorted(Path(models.__path__[0]).glob("*.py")):
+    for file in bundle, *_card(name), *sorted(Path(models.__path__[0]).glob("*.py")):
         digest.update(file.read_bytes())
     return cached_folder(f"{name}-{digest.hexdigest()[:16]}", partial(unpack, bundle))
 
@@ -64,8 +64,14 @@ def unpack(bundle: Path, checkpoint: Path) -> None:
     apply_update(weights, load_file(bundle))
     model_class.from_pretrained(None, config=config, state_dict=weights).save_pretrained(checkpoint)
     AutoTokenizer.from_pretrained(encoder).save_pretrained(checkpoint)
-    if (card := bundle.with_suffix(".md")).exists():
+    for card in _card(bundle.stem):
         shutil.copyfile(card, checkpoint / "README.md")
+
+
+def _card(name: str) -> list[Path]:
+    """A wheel has the card beside the weights, and a clone in model_cards."""
+    places = FOLDER, FOLDER.parents[2] / "model_cards"
+    return [card for place in places for card in place.glob(f"{name}.md")][:1]
 
 
 def _fetch_encoder(name: str, revision: str) -> str:

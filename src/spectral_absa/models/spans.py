@@ -1,6 +1,5 @@
 """Spans of a text: the shape they have in records, and how users name them."""
 
-import operator
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -37,10 +36,7 @@ def find_term(text: str, term: str) -> list[Offsets]:
 
 def check_offsets(text: str, span: Mapping[str, Any]) -> Offsets:
     """The offsets of a span that a user gave, once they are known to fit `text`."""
-    try:
-        start, end = operator.index(span["start"]), operator.index(span["end"])
-    except (KeyError, TypeError):
-        raise ValueError(f"the span {dict(span)} needs whole numbers 'start' and 'end'") from None
+    start, end = read_offset(span, "start"), read_offset(span, "end")
     if not 0 <= start < end <= len(text):
         raise ValueError(f"offsets {start}..{end} don't fit a text of {len(text)} characters")
     if span.get("text") not in (None, text[start:end]):
@@ -61,6 +57,13 @@ def locate(text: str, span: object) -> list[Offsets]:
     if found := find_term(text, span):
         return found
     raise ValueError(f"{span!r} is not in the text as whole words; check it, or give its offsets")
+
+
+def read_offset(span: Mapping[str, Any], side: str) -> int:
+    """Tables give offsets as "4", and as 4.0 if their column has gaps."""
+    if match := re.fullmatch(r"\s*(-?\d+)(\.0*)?\s*", str(span.get(side))):
+        return int(match[1])
+    raise ValueError(f"the span {dict(span)} needs whole numbers 'start' and 'end'")
 
 
 def _spellings(character: str) -> str:

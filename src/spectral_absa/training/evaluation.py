@@ -18,20 +18,20 @@ logger = logging.getLogger(__name__)
 
 def evaluate_pipeline(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, float]:
     """The scores of the model's task on labelled records, each from 0 to 1."""
-    gold, config = parse_records(records), pipeline.model.config
-    if not any(m["aspect"] for record in gold for m in record["mentions"]):
-        raise ValueError("the data has no labelled aspect to score against")
-    if implicit := sum(m["aspect"] is None for record in gold for m in record["mentions"]):
-        logger.warning("scoring leaves out %d mentions with an implicit aspect", implicit)
-    for record in gold:
-        record["mentions"] = [m for m in record["mentions"] if m["aspect"]]
+    gold: list[Any] = parse_records(records)
+    config = pipeline.model.config
+    for role in ("aspect", "opinion") if config.task == "triplets" else ("aspect",):
+        if not any(m[role] for record in gold for m in record["mentions"]):
+            raise ValueError(f"the data has no {role}s, which scoring {config.task} needs")
+        if lacking := sum(not m[role] for record in gold for m in record["mentions"]):
+            logger.warning("scoring leaves out %d mentions that have no explicit %s", lacking, role)
+        for record in gold:
+            record["mentions"] = [m for m in record["mentions"] if m[role]]
 
     found = _predict(pipeline, gold)
     if config.task == "aspects":
         return _score_aspects(found, gold, config)
     references = [_rows(record, config) for record in gold]
-    if config.task == "triplets" and any(row[2] == ABSENT for rows in references for row in rows):
-        raise ValueError("the data has mentions without an opinion; score it with an aspect model")
     predictions = [_rows({"opinions": [], **record}, config) for record in found]
     metric = AescMetric() if config.task == "aesc" else TripletMetric()
     return metric.compute(predictions=predictions, references=references)

@@ -19,7 +19,7 @@ class SplitText:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = [match.span() for match in re.finditer(r"[^ \t]+", text)]
+        self.words = [match.span() for match in re.finditer(r"\S+", text)]
 
     def span(self, first: int, last: int) -> dict[str, int]:
         if not 0 <= first <= last < len(self.words):
@@ -75,7 +75,7 @@ def _parse_tags(line: str) -> dict[str, Any]:
 
 
 def _tagged_terms(text: SplitText, tagging: str, pattern: str) -> list[tuple[str, dict[str, int]]]:
-    tags = [word.rpartition("=")[2] for word in re.findall(r"[^ \t]+", tagging)]
+    tags = [word.rpartition("=")[2] for word in tagging.split()]
     if len(tags) != len(text.words):
         raise ValueError(f"there are {len(text.words)} words but {len(tags)} tags")
     terms = []

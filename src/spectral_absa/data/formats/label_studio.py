@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from ...models.spans import read_offset
 from ..tables.columns import find_text_column
 from ..tables.rows import Row
 
@@ -78,7 +79,8 @@ def _mentions(text: str, results: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _span(text: str, value: Mapping[str, Any]) -> dict[str, Any]:
     """Offsets may count UTF-16 units, as browsers do; the region's own text tells."""
-    start, end, quoted = value["start"], value["end"], value.get("text")
+    start, end = (read_offset(value, side) for side in ("start", "end"))
+    quoted = value.get("text")
     if quoted is not None and quoted != text[start:end]:
         units = text.encode("utf-16-le", "surrogatepass")
         low, high = (len(units[: 2 * i].decode("utf-16-le", "replace")) for i in (start, end))

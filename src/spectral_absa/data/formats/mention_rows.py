@@ -79,15 +79,10 @@ def read_span(cells: Mapping[str, Any], role: str) -> dict[str, Any] | None:
     term = _cell(cells, role)
     if term is None or isinstance(term, dict):
         return term
-    start, end = (_whole(_cell(cells, f"{role}_{side}")) for side in ("start", "end"))
+    start, end = (_cell(cells, f"{role}_{side}") for side in ("start", "end"))
     return {"text": str(term), "start": start, "end": end}
 
 
 def _cell(cells: Mapping[str, Any], key: str) -> Any:
     cell = cells.get(label_columns(cells).get(key, ""))
     return None if is_blank(cell) else cell
-
-
-def _whole(cell: Any) -> Any:
-    """pandas writes 4.0 in a column that has gaps."""
-    return int(float(cell)) if re.fullmatch(r"\s*\d+(\.0*)?\s*", str(cell)) else cell

@@ -41,9 +41,7 @@ def _mention(element: Element) -> dict[str, Any]:
         start, end = element.attrib["from"], element.attrib["to"]
     except KeyError as error:
         raise ValueError(f"<{element.tag}> lacks the attribute {error}") from None
-    if not (start.strip().isdecimal() and end.strip().isdecimal()):
-        raise ValueError(f"'from' and 'to' must be whole numbers, not {start!r} and {end!r}")
-    return {"aspect": {"text": term, "start": int(start), "end": int(end)}, "sentiment": sentiment}
+    return {"aspect": {"text": term, "start": start, "end": end}, "sentiment": sentiment}
 
 
 def _parse(source: Source) -> tuple[Element, dict[Element, str]]:

@@ -14,7 +14,7 @@ from .header import SAMPLE, Line, looks_like_header, name_rows, named_header, us
 from .rows import Row, TableOptions, is_blank
 
 SEPARATORS = "\t,;|"
-_ONE_COLUMN = "\0"  # never in the text
+_ONE_COLUMN = "\ud800"  # never in the text
 _HINT = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
 
 

@@ -32,6 +32,8 @@ def name_rows(
     head = list(islice(lines, SAMPLE))
     if not head:
         return
+    if sheet:  # a table need not start in column A
+        head, lines = _without_margin(head, lines)
     index = _find_header(head, source, options)
     if index is None:
         header, body = [None] * max(line.width for line in head), head
@@ -53,6 +55,18 @@ def name_rows(
                 error = f"{line.width} cells under {len(names)} names; quote cells with a separator"
         cells = zip_longest(keys, line.cells[: len(keys)], fillvalue=None if sheet else "")
         yield Row(place, dict(cells), error)  # type: ignore[arg-type]
+
+
+def _without_margin(head: list[Line], rest: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
+    margin = min(next(i for i, c in enumerate(line.cells) if not is_blank(c)) for line in head)
+
+    def shift(line: Line) -> Line:
+        stray = [cell for cell in line.cells[:margin] if not is_blank(cell)]
+        cells = line.cells[margin:]
+        return Line(line.number, cells + [None] * (width - len(cells)) + stray if stray else cells)
+
+    width = max(line.width for line in head) - margin
+    return list(map(shift, head)), map(shift, rest)
 
 
 def usual_width(lines: Sequence[Line]) -> int:

@@ -54,7 +54,7 @@ def _start(source: Source) -> str:
 
 def _line(place: str, line: str) -> Row:
     try:
-        return _row(place, _DECODER.decode(line))
+        return _row(place, _DECODER.decode(line.rstrip().removesuffix(",")))
     except RecursionError:
         raise DataError.at(place, _TOO_DEEP) from None
     except ValueError as error:

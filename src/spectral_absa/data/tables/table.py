@@ -10,7 +10,7 @@ import pyarrow.parquet
 
 from ...errors import DataError, first_line
 from ..files import Source, check_unpacked_size
-from .columns import find_text_column
+from .columns import find_text_column, names_text
 from .delimited import delimited_rows
 from .json_rows import is_json, json_rows
 from .rows import Row, TableOptions, plain_value
@@ -44,7 +44,10 @@ class Table:
         sample = [row for row in rows if "unread" not in row.cells or not row.error]
         if rows and not sample:
             raise DataError.at(rows[0].place, rows[0].error)
-        return find_text_column(sample, self.options.column, self.source.name) if rows else "text"
+        column = find_text_column(sample, self.options.column, self.source.name) if rows else "text"
+        if not names_text(column, self.options.column):
+            self.source.note(f"reading the texts in {column!r} (see --column)")
+        return column
 
     def _read(self) -> Iterator[Row]:
         if self.is_workbook:
