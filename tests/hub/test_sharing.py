@@ -17,7 +17,7 @@ from spectral_absa.hub import bundled
 from spectral_absa.hub.cache import cached_folder
 from spectral_absa.hub.compression import apply_update, compress
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parent.parent / "stored"
 
 PUSH = """
 import json, os, sys

@@ -61,3 +61,16 @@ def test_two_processes_train_every_variant_and_score_as_one_does(encoders, tmp_p
     for number, together in enumerate(scores):
         alone = absa.evaluate_pipeline(absa.load(tmp_path / str(number)), RECORDS)
         assert together == pytest.approx(alone)
+
+
+def test_accelerate_launch(trained, tmp_path):
+    data = str(write_jsonl(tmp_path / "data.jsonl", RECORDS))
+    train = ["train", "--task", "aspects", "--train", data, "--model", str(trained("aspects"))]
+    (tmp_path / "commands.json").write_text(json.dumps([[*train, "-o", str(tmp_path / "m")]]))
+    (tmp_path / "run.py").write_text(COMMANDS)
+    # --multi_gpu is what makes accelerate start several processes, on CPUs too.
+    launch = "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"
+    address = "--main_process_ip=127.0.0.1", f"--main_process_port={free_port()}"
+    python(*launch, *address, tmp_path / "run.py", tmp_path / "commands.json", env=LOOPBACK)
+    assert "on 2 x cpu" in (tmp_path / "m/README.md").read_text()
+    assert absa.evaluate_pipeline(absa.load(tmp_path / "m"), RECORDS)["accuracy"] == 1

@@ -129,7 +129,12 @@ def test_labels_that_cannot_be_learned_are_counted(roberta, caplog):
     absa.encode_dataset(
         [record("The green tea is hot. Yum", *mentions)], pipeline.tokenizer, pipeline.model.config
     )
-    for reason in "a term overlaps", "the terms lie in different", "the aspect is", "the mention has no":
+    for reason in (
+        "a term overlaps",
+        "the terms lie in different",
+        "the aspect is",
+        "the mention has no",
+    ):
         assert f"1 labels can't be learned: {reason}" in caplog.text
 
 
