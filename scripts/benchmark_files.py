@@ -1,0 +1,97 @@
+"""How a run grows with its file, what reading and writing cost, and how fast a report opens.
+
+    python scripts/benchmark_files.py WORK_FOLDER
+
+Every sentence is made different, so the cache helps nothing. Growth is measured with a tiny model,
+so that the code around the model shows. Linux only.
+"""
+
+import csv
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import hardware
+import openpyxl
+import typer
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parent.parent
+TINY = ROOT / "tests/stored/format-1/aspects"
+ASPECTS = ["pizza", "pasta", "service", "waiter", "prices", "wine", "coffee", "tiramisu"]
+
+# Runs a command, and prints its seconds in all and in the pipeline, without starting and loading.
+TIMED = """
+import sys, time
+from spectral_absa.cli import main, request
+from spectral_absa.models.pipeline_base import PassagePipeline
+
+spent = {}
+
+def timed(name, function):
+    def run(*arguments, **options):
+        start = time.perf_counter()
+        result = function(*arguments, **options)
+        spent[name] = spent.get(name, 0) + time.perf_counter() - start
+        return result
+    return run
+
+records = PassagePipeline.records
+PassagePipeline.records = timed("pipeline", lambda *a, **k: list(records(*a, **k)))
+request.load = timed("load", request.load)
+assert timed("all", main)(sys.argv[1:]) == 0
+print(spent["all"] - spent["load"], spent["pipeline"])
+"""
+
+
+def write_reviews(path: Path, count: int) -> None:
+    with (ROOT / "examples/made-up-reviews.csv").open(encoding="utf-8") as file:
+        header, *sample = csv.reader(file)
+    book, draw = openpyxl.Workbook(write_only=True), random.Random(0)
+    sheet = book.create_sheet()
+    sheet.append(header)
+    for number in range(count):
+        *cells, review = draw.choice(sample)
+        sentences = review.replace("!", ".").replace("?", ".").split(".")[:-1]
+        sheet.append(
+            [f"{number:07}", *cells[1:], "".join(f"{s} on visit {number}." for s in sentences)]
+        )
+    book.save(path)
+
+
+def measure(work: Path, rows: int, *command: str) -> None:
+    write_reviews(work / f"{rows}.xlsx", rows)
+    files = [f"{rows}.xlsx", "-o", f"{rows}-out.xlsx", "--report", f"{rows}.html"]
+    arguments = [sys.executable, "-c", TIMED, *command, *files]
+    with subprocess.Popen(arguments, cwd=work, stdout=subprocess.PIPE) as run:
+        seconds, in_pipeline = map(float, run.stdout.read().split())
+        peak = os.wait4(run.pid, 0)[2].ru_maxrss / 1024
+    print(
+        f"{command[0]}, {rows:,} rows: {seconds:.1f} s, peak {peak:.0f} MiB, "
+        f"{1 - in_pipeline / seconds:.1%} outside the pipeline",
+        flush=True,
+    )
+
+
+def main(work: Path) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    print(hardware.describe())
+    for rows in 10_000, 100_000:
+        measure(work, rows, "classify", f"--model={TINY}", *(f"--aspect={a}" for a in ASPECTS))
+    measure(work, 1_000, "analyze")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        page.goto((work / "100000.html").resolve().as_uri())
+        page.wait_for_selector("#aspects tbody tr")
+        print(
+            f"report of {page.inner_text('#totals')}: opens in {time.perf_counter() - start:.1f} s"
+        )
+
+
+if __name__ == "__main__":
+    typer.run(main)
