@@ -43,3 +43,12 @@ def test_gold_that_the_model_cannot_hold_still_counts(trained):
     )
     scores = evaluate_pipeline(load(trained("triplets")), [across])
     assert (scores["precision"], scores["recall"]) == (1, 3 / 4)
+
+
+def test_a_label_that_the_model_lacks_counts_against_it(trained):
+    rows = [RECORDS[0], record("Odd tea", ("tea", "Odd", "mixed"))]
+    pipeline = load(trained("aspects"))
+    assert evaluate_pipeline(pipeline, rows)["accuracy"] == 2 / 3
+    assert len(pipeline.model.config.labels) == 3
+    with pytest.raises(ValueError, match="the data has the labels"):
+        evaluate_pipeline(pipeline, rows[1:])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -89,7 +90,7 @@ def evaluate(
 
 def _public_name(data: str) -> str:
     """What a model card calls the data: no local path."""
-    return Path(data).stem.partition(":")[0]
+    return re.sub(r"[^\w.-]+", "-", Path(data).stem.partition(":")[0])
 
 
 def _leads() -> bool:

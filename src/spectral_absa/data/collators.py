@@ -110,7 +110,9 @@ def _table_rows(
     lost: Counter[str],
 ) -> Iterator[Features]:
     if config.task == "triplets" and not any(m["opinion"] for r in records for m in r["mentions"]):
-        raise ValueError("triplets need opinions, and the data has none; try --task aesc or aspects")
+        raise ValueError(
+            "triplets need opinions, and the data has none; try --task aesc or aspects"
+        )
     table_inputs = TableInputs(tokenizer, config)
     for record in records:
         targets, inputs = table_targets(record, config), table_inputs(record["text"])

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+import transformers
 from huggingface_hub import snapshot_download
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
@@ -15,6 +16,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from .. import models
 from ..errors import ModelError
+from ..models.encoders import hub_id
 from .cache import cached_folder
 from .compression import apply_update, compress
 
@@ -41,6 +43,7 @@ def bundled_checkpoint(name: str) -> Path:
 def pack(checkpoint: Path, bundle: Path, encoder: str, revision: str, rank: int) -> None:
     """Write `checkpoint` as an update over the `encoder` that it was trained from."""
     config = json.loads((checkpoint / "config.json").read_text("utf-8"))
+    config["base_encoder"] = hub_id(encoder)
     prefix = models.MODEL_CLASSES[config["model_type"]].base_model_prefix
     base = _encoder_weights(_fetch_encoder(encoder, revision), prefix)
     update = compress(load_file(checkpoint / "model.safetensors"), base, rank)
@@ -90,5 +93,10 @@ def _fetch_encoder(name: str, revision: str) -> str:
 
 
 def _encoder_weights(folder: str, prefix: str) -> dict[str, torch.Tensor]:
-    weights = AutoModel.from_pretrained(folder, dtype=torch.float32).state_dict()
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # it would advise training the pooler, which we drop
+    try:
+        weights = AutoModel.from_pretrained(folder, dtype=torch.float32).state_dict()
+    finally:
+        transformers.logging.set_verbosity(verbosity)
     return {f"{prefix}.{key}": value for key, value in weights.items() if "pooler" not in key}

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from copy import copy
 from typing import Any
 
 from torch import distributed
@@ -10,7 +11,6 @@ from tqdm.auto import tqdm
 from ..data.collators import label_index, offsets, table_targets
 from ..data.records import CONFLICT, Record, parse_records
 from ..models.pipeline_base import PassagePipeline
-from ..models.tagging import ABSENT
 from .metrics import AescMetric, SentimentMetric, TripletMetric
 
 logger = logging.getLogger(__name__)
@@ -28,6 +28,7 @@ def evaluate_pipeline(pipeline: PassagePipeline, records: Iterable[Any]) -> dict
         for record in gold:
             record["mentions"] = [m for m in record["mentions"] if m[role]]
 
+    config = _with_labels_of(gold, config)
     found = _predict(pipeline, gold)
     if config.task == "aspects":
         return _score_aspects(found, gold, config)
@@ -35,6 +36,18 @@ def evaluate_pipeline(pipeline: PassagePipeline, records: Iterable[Any]) -> dict
     predictions = [_rows({"opinions": [], **record}, config) for record in found]
     metric = AescMetric() if config.task == "aesc" else TripletMetric()
     return metric.compute(predictions=predictions, references=references)
+
+
+def _with_labels_of(gold: list[Record], config: Any) -> Any:
+    """A label that the model lacks is one that it always gets wrong."""
+    labels = {m["sentiment"] for record in gold for m in record["mentions"]} - {CONFLICT}
+    if labels.isdisjoint(config.labels):
+        raise ValueError(f"the data has the labels {sorted(labels)}, the model {config.labels}")
+    if unknown := sorted(labels - set(config.labels)):
+        logger.warning("the model lacks the labels %s, which count against it", unknown)
+        config = copy(config)
+        config.id2label = dict(enumerate([*config.labels, *unknown]))
+    return config
 
 
 def _predict(pipeline: PassagePipeline, gold: list[Record]) -> list[Any]:

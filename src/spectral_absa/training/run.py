@@ -107,7 +107,7 @@ def train(
         compute_metrics=METRICS[task],
         callbacks=[EarlyStoppingCallback(patience)] if patience else None,
     )
-    if checkpoint := folder.last_checkpoint():
+    if checkpoint := folder.last_checkpoint() or args.resume_from_checkpoint:
         logger.info("Resuming from %s", checkpoint)
     trainer.train(checkpoint)
 

@@ -42,6 +42,8 @@ class AbsaTrainer(Trainer):
 
     def get_train_dataloader(self) -> DataLoader:
         args, rows = self.args, self.train_dataset
+        if args.train_sampling_strategy not in ("random", "group_by_length"):
+            return super().get_train_dataloader()
         batches = LengthBatches(
             [len(ids) for ids in rows["input_ids"]],
             self._train_batch_size,
