@@ -45,7 +45,7 @@ def test_a_pipe_gets_a_record_for_each_row(analyze):
         (3, []),
         (4, FIRST),
     ]
-    assert "4 rows: 4 mentions of 2 aspects, 1 rows with no mention, 1 with an error" in done.err
+    assert "Rows: 4 (1 with no mention, 1 with an error). Mentions: 4. Aspects: 2." in done.err
 
 
 def test_a_terminal_gets_a_table_of_plain_text(classify, monkeypatch):

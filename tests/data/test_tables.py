@@ -83,6 +83,7 @@ FILES = {
     "table.txt": as_csv(TABLE),
     "hint.csv": "sep=:\n" + as_csv(TABLE, ":"),
     "title.csv": as_csv([["Reviews", "", ""], ["Exported", "2025-01-01"], [], *TABLE]),
+    "heading.csv": "Reviews, all of March\n" + as_csv(TABLE),
     "gaps.csv": as_csv([[], HEADER, ROWS[0], ["", "", ""], [], *ROWS[1:], [" "]]),
     "trailing.csv": as_csv([[*row, ""] for row in TABLE]),
     "packed.csv.gz": gzip.compress(as_csv(TABLE).encode()),

@@ -75,8 +75,8 @@ def test_the_counts_are_the_records(page):
     assert {name.removesuffix("s"): n for name, n in shown_counts(page).items()} == counts(RECORDS)
     for shown, row in zip(cells(page, "#aspects"), summarize(RECORDS).itertuples(), strict=True):
         assert shown[:5] == list(map(str, row[1:6]))
-        assert int(shown[5].lstrip("~").replace("−", "-")) == pytest.approx(100 * row.net, abs=0.5)
-        assert shown[5].startswith("~") == row.uncertain
+        assert int(shown[5].rstrip("?").replace("−", "-")) == pytest.approx(100 * row.net, abs=0.5)
+        assert shown[5].endswith("?") == row.uncertain
     assert page.inner_text("#totals") == "302 reviews · 301 mentions · 1 with no mention"
 
 

@@ -238,3 +238,9 @@ def test_every_row_comes_once_in_an_epoch(lengths, batch_size, processes):
     assert sorted(row for batch in batches for row in batch) == list(range(len(lengths)))
     assert len(set(map(len, shares))) == 1
     assert all(0 < len(batch) <= batch_size for batch in batches)
+
+
+def test_a_users_own_files_are_not_replaced(roberta, tmp_path):
+    (tmp_path / "README.md").write_text("Mine")
+    with pytest.raises(FileExistsError, match=r"README\.md would be replaced"):
+        absa.train("aspects", RECORDS, tmp_path, encoder=roberta)

@@ -62,8 +62,9 @@ def print_mentions(records: Iterable[Mapping[str, Any]], *, numbered: bool) -> N
 def print_summary(tally: "Tally") -> None:
     table = tally.table()
     logger.info(
-        f"{tally.texts:,} rows: {table['mentions'].sum():,} mentions of {len(table):,} aspects, "
-        f"{tally.silent:,} rows with no mention, {tally.errors:,} with an error"
+        f"Rows: {tally.texts:,} "
+        f"({tally.silent:,} with no mention, {tally.errors:,} with an error). "
+        f"Mentions: {table['mentions'].sum():,}. Aspects: {len(table):,}."
     )
     if len(table):
         rows = (

@@ -1,6 +1,7 @@
 """Text to model inputs. Training and the pipelines both go through here."""
 
 import zlib
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -26,10 +27,11 @@ def aspect_inputs(
     sentences = read_sentences(text, config)
     by_context: dict[Offsets, list[int]] = defaultdict(list)
     for index, (start, end) in enumerate(spans):
-        touched = [i for i, s in enumerate(sentences) if s[0].start < end and start < s[-1].end]
-        if not touched:
+        first = bisect_right(sentences, start, key=lambda words: words[-1].end)
+        after = bisect_left(sentences, end, key=lambda words: words[0].start)
+        if first >= after:
             raise ValueError(f"the aspect {text[start:end]!r} at {start}..{end} holds no word")
-        by_context[touched[0], touched[-1] + 1].append(index)
+        by_context[first, after].append(index)
 
     inputs = []
     for (first, end), indexes in by_context.items():

@@ -62,7 +62,7 @@ class Tally:
                 *(counts[label] for label in labels),
                 *(net_sentiment(counts) if any(map(polarity, labels)) else [math.nan] * 3),
                 counts.total() < FEW,
-                [opinion for opinion, _ in opinions[name].most_common(5)],
+                sorted(opinions[name], key=lambda word: (-opinions[name][word], word))[:5],
             ]
             for name, counts in sentiments.items()
         ]

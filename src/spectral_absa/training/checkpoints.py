@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import Any
 
+from .. import models
 from ..hub.sharing import move_model
 
 
@@ -15,10 +17,17 @@ class RunFolder:
         self.checkpoints = path / "checkpoints"
         self.draft = self.checkpoints / "finished"
 
-    def refuse_finished(self) -> None:
+    def refuse_occupied(self) -> None:
         if (self.path / "config.json").exists():
             raise FileExistsError(
                 f"{self.path} holds a finished model; choose another folder, or pass --overwrite"
+            )
+        ours = ["README.md", "model.safetensors", "tokenizer.json", *os.listdir(models.__path__[0])]
+        clashes = [name for name in ours if name[0] != "_" and (self.path / name).exists()]
+        if clashes and not self.draft.exists():
+            raise FileExistsError(
+                f"{self.path / clashes[0]} would be replaced; "
+                "choose another folder, or pass --overwrite"
             )
 
     def claim(self, description: Any, overwrite: bool, leads: bool) -> None:

@@ -66,7 +66,7 @@ def train(
         raise ValueError("give either --encoder, to start anew, or --model, to go on from one")
     folder = RunFolder(Path(output))
     if not overwrite:
-        folder.refuse_finished()
+        folder.refuse_occupied()
     records, dev_records = parse_records(data), parse_records([] if dev is None else dev)
     if shared := len(dev_records) - len(without(dev_records, records)):
         logger.warning("%d texts are in both train and dev, which flatters the dev scores", shared)

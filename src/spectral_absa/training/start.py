@@ -52,10 +52,10 @@ def start_from_model(
         raise ValueError(f"{name} is a model for {model.config.task}, not for {task}; see --task")
     if len(labels) < 2 and set(labels) <= set(model.config.labels):
         labels = model.config.labels
+    if task != "aspects":
+        settings = {**settings, "task": task}
     try:
-        return adapt(
-            model, labels, **settings, **{"task": task} if task != "aspects" else {}
-        ), tokenizer
+        return adapt(model, labels, **settings), tokenizer
     except StrictDataclassError as error:
         raise _bad_setting(error) from None
 

@@ -75,7 +75,11 @@ def usual_width(lines: Sequence[Line]) -> int:
 
 
 def named_header(lines: Sequence[Line], wanted: str | None) -> int | None:
-    """The first line of several names of which one is the text column's."""
+    """The line of several names of which one is the text column's.
+
+    A title such as "Reviews, March" is one too, so the first that spans the table wins.
+    """
+    found = []
     for index, line in enumerate(lines[:20]):
         names = [cell for cell in line.cells if not is_blank(cell)]
         if line.width > 1 and any(names_text(name, wanted) for name in names):
@@ -83,8 +87,9 @@ def named_header(lines: Sequence[Line], wanted: str | None) -> int | None:
             column = next(i for i, cell in enumerate(line.cells) if names_text(cell, wanted))
             recurs = sum(other.cells[column:][:1] == [line.cells[column]] for other in lines) > 2
             if index == 0 or not (recurs or any(map(_is_value, names))):
-                return index
-    return None
+                found.append(index)
+    width = usual_width(lines)
+    return max(found, key=lambda index: lines[index].width >= width, default=None)
 
 
 def looks_like_header(line: Line) -> bool:
@@ -120,7 +125,7 @@ def _is_label(lines: list[Line]) -> bool:
 
 def _is_value(cell: Any) -> bool:
     if isinstance(cell, str):
-        return bool(re.fullmatch(r"[-+\d\s.,:/TZ]*\d[-+\d\s.,:/TZ]*", cell))
+        return bool(re.fullmatch(r"[-+\d\s.,:/TZ]*", cell) and re.search(r"\d", cell))
     return cell is not None
 
 

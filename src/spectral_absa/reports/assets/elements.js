@@ -23,7 +23,7 @@ const netClass = ({ net, uncertain }) => `${tone(net)}${uncertain ? " uncertain"
 function netText({ net, uncertain }) {
   if (!hasPolarity) return "n/a";
   const sign = net > 0 ? "+" : net < 0 ? "\u2212" : "";
-  return `${uncertain ? "~" : ""}${sign}${Math.round(100 * Math.abs(net))}`;
+  return `${sign}${Math.round(100 * Math.abs(net))}${uncertain ? "?" : ""}`;
 }
 
 function setOptions(menu, options) {

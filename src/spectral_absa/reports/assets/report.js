@@ -96,7 +96,7 @@ function listValues() {
 
 const available = { groups: legend.groups.length > 0, dates: legend.dateColumn !== null };
 for (const part of document.querySelectorAll("[data-needs]")) part.hidden = !available[part.dataset.needs];
-byId("few").textContent = `A ~ and a hollow dot mark fewer than ${legend.few} mentions, too few to be sure.`;
+byId("few").textContent = `A question mark and a hollow dot mean fewer than ${legend.few} mentions, too few to be sure.`;
 setOptions(filters.elements.label, [["", "all"], ...legend.labels.map((label, i) => [i, label.name])]);
 setOptions(filters.elements.group, legend.groups.map((group, i) => [i, group.name]));
 listValues();
