@@ -54,7 +54,7 @@ def write_card(
         model_name=title,
         eval_results=results or None,
     )
-    asked = f'{{"text": {_EXAMPLE}, "aspects": ["pizza", "waiter"]}}'
+    asked = f'{{"text": {_EXAMPLE}, "aspects": ["waiter"]}}'
     sections = [
         f"---\n{metadata.to_yaml()}\n---",
         f"# {title}",
