@@ -57,8 +57,8 @@ def pack(checkpoint: Path, bundle: Path, encoder: str, revision: str, rank: int)
 def unpack(bundle: Path, checkpoint: Path) -> None:
     with safe_open(bundle, "pt") as file:
         metadata = file.metadata()
-    logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])
     encoder = _fetch_encoder(metadata["encoder"], metadata["revision"])
+    logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])
     settings = json.loads(metadata["config"])
     model_class = models.MODEL_CLASSES[settings["model_type"]]
     config = model_class.config_class.from_dict(settings)
