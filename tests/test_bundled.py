@@ -1,0 +1,97 @@
+"""The bundled models as users get them. The first run downloads roberta-base."""
+
+import re
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from huggingface_hub import ModelCard
+from tiny import TEXTS, python, read_lines, triplets
+
+import spectral_absa as absa
+from spectral_absa.hub.bundled import FOLDER, MAX_BYTES, bundled_names
+
+ROOT = Path(__file__).parent.parent
+EXPECTED = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
+
+
+@pytest.fixture(scope="module")
+def extract():
+    return absa.load("triplets")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXTS[0],
+        TEXTS[0].upper(),
+        "  The pizza was great,but the waiter was rude",
+        "The pizza was great 😍 but the waiter was rude 😡",
+        "The pizza was great.The waiter was rude!!!",
+        "• The pizza was great\n• The waiter was rude",
+        "The “pizza” was great<br>The waiter was&nbsp;rude… https://example.com/a?b=1",
+        "the pizza was great the waiter was rude",
+    ],
+)
+def test_triplets_however_the_text_is_typed(extract, text):
+    found = [tuple(part.lower() for part in triplet) for triplet in triplets(extract(text))]
+    assert found == EXPECTED
+
+
+def test_a_plain_statement_has_nothing_to_find(extract):
+    assert extract(TEXTS[4]) == []
+
+
+def test_aspects(cli):
+    text = "The pizza was great in May, but yesterday the pizza was terrible."
+    [record] = cli("classify", "--text", text, "--aspect", "pizza").records
+    assert [mention["sentiment"] for mention in record["mentions"]] == ["positive", "negative"]
+
+
+@pytest.mark.parametrize("name", ["aspects", "triplets"])
+def test_each_is_small_and_has_a_card(name, tmp_path):
+    assert name in bundled_names()
+    assert (FOLDER / f"{name}.safetensors").stat().st_size <= MAX_BYTES
+    card = ModelCard.load(absa.export(name, tmp_path) / "README.md")
+    assert card.data.base_model == "FacebookAI/roberta-base"
+    readme = (ROOT / "README.md").read_text("utf-8")
+    headlines = [
+        r.metric_value for r in card.data.eval_results if r.metric_type in ("accuracy", "f1")
+    ]
+    assert len(headlines) == 2
+    assert all(f"{value:.2f}" in readme for value in headlines)
+
+
+@pytest.mark.usefixtures("extract")
+def test_the_wheel_runs_offline_outside_the_checkout(tmp_path):
+    python("-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)  # the wheel from the sdist
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
+        assert any(name.endswith("bundled/aspects.safetensors") for name in sdist.getnames())
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    for name in "py.typed", "bundled/aspects.safetensors", "bundled/aspects.md":
+        assert (tmp_path / "site/spectral_absa" / name).exists()
+
+    code = "import spectral_absa.cli as cli; assert 'site' in cli.__file__.split('/'); cli.main()"
+    env = {
+        "PYTHONPATH": tmp_path / "site",
+        "HF_HUB_OFFLINE": 1,
+        "SPECTRAL_ABSA_CACHE": tmp_path / "cache",
+    }
+    done = python(
+        "-c", code, "analyze", "--text", TEXTS[0], "--report", "r.html", env=env, cwd=tmp_path
+    )
+    assert triplets(read_lines(done.stdout)[0]["mentions"]) == EXPECTED
+    assert (tmp_path / "r.html").exists()
+
+
+def test_the_readmes_python_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "labels.csv").write_text(
+        "text,aspect,opinion,sentiment\nHot tea,tea,Hot,positive\n"
+    )
+    blocks = re.findall("```python(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    exec("\n".join(blocks), {})
+    assert "'text': 'waiter'" in capsys.readouterr().out
+    assert absa.load("my-model").model.config.task == "triplets"
