@@ -82,7 +82,8 @@ def main(work: Path) -> None:
     print(hardware.describe())
     for rows in 10_000, 100_000:
         measure(work, rows, "classify", f"--model={TINY}", *(f"--aspect={a}" for a in ASPECTS))
-    measure(work, 1_000, "analyze")
+    for rows in 1_000, 4_000:
+        measure(work, rows, "analyze")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         start = time.perf_counter()
