@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
 from ..errors import DataError
-from ..models.spans import Span, locate, make_span
+from ..models.spans import Span, locate, make_span, text_order
 
 OWN_KEYS = ("text", "mentions", "opinions", "error")
 """Any other key of a record is one of the user's own columns."""
@@ -45,7 +45,7 @@ def parse_record(raw: object) -> Record:
         raise ValueError(f"'opinions' must be a list of spans, not {opinions!r:.40}")
     return {
         "text": text,
-        "mentions": sorted((_mention(text, m) for m in raw["mentions"]), key=_position),
+        "mentions": sorted((_mention(text, m) for m in raw["mentions"]), key=text_order),
         "opinions": [_span(text, span) for span in opinions],
     }
 
@@ -96,7 +96,3 @@ def _span(text: str, raw: object) -> Span:
             f'give offsets, such as {{"start": {start}, "end": {end}}}'
         )
     return make_span(text, start, end)
-
-
-def _position(mention: Mention) -> list[int]:
-    return [span["start"] for span in (mention["aspect"], mention["opinion"]) if span]

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import HfApi, get_token
 
 from ..errors import ModelError, first_line
-from ..models.card import PLACEHOLDER, write_card
+from ..models.card import name_in_card, write_card
 from .loading import ModelName, find_checkpoint, load_model
 
 
@@ -47,8 +47,7 @@ def push(name: ModelName, repo_id: str, *, private: bool = False) -> str:
             url = api.create_repo(repo_id, private=private or None, exist_ok=True)
             if private and api.model_info(url.repo_id).private is False:
                 raise PermissionError("it exists already and is public, which --private rules out")
-            card = folder / "README.md"
-            card.write_text(card.read_text("utf-8").replace(PLACEHOLDER, url.repo_id), "utf-8")
+            name_in_card(folder, url.repo_id)
             api.upload_folder(
                 repo_id=url.repo_id, folder_path=folder, commit_message="Upload model"
             )

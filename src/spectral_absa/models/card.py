@@ -70,3 +70,9 @@ def write_card(
         sections += ["## Scores", "\n".join(rows)]
     text = "\n\n".join([*sections, details]).rstrip() + "\n"
     (folder / "README.md").write_text(text, "utf-8")
+
+
+def name_in_card(folder: Path, repo_id: str) -> None:
+    """Point the usage snippet at the repository that `folder` is about to become."""
+    card = folder / "README.md"
+    card.write_text(card.read_text("utf-8").replace(PLACEHOLDER, repo_id), "utf-8")

@@ -9,7 +9,7 @@ from torch import Tensor
 from .inputs import IGNORE, TableInputs
 from .passages import Passage
 from .pipeline_base import Job, PassagePipeline, text_of
-from .spans import Span, make_span
+from .spans import Span, make_span, text_order
 from .text import Offsets, Word
 
 _PUNCTUATION = ".,;:!?-*/|~_()[]{}<>\"'`\u2013\u2014\u3001\u3002\uff01\uff0c\uff1f"
@@ -53,7 +53,7 @@ class TripletExtractionPipeline(PassagePipeline):
                 mentions.append(
                     {"aspect": aspect, "opinion": opinion, "sentiment": label, "score": score}
                 )
-        record = {"text": job.text, "mentions": sorted(mentions, key=_position)}
+        record = {"text": job.text, "mentions": sorted(mentions, key=text_order)}
         return {**record, "opinions": opinions} if self.model.config.task == "aesc" else record
 
 
@@ -73,7 +73,3 @@ def _trim(words: Sequence[Word], first: int, end: int) -> Offsets:
 
 def _span(text: str, passage: Passage, first: int, end: int) -> Span | None:
     return make_span(text, *passage.characters(first, end)) if first >= 0 else None
-
-
-def _position(mention: dict[str, Any]) -> list[int]:
-    return [span["start"] for span in (mention["aspect"], mention["opinion"]) if span]

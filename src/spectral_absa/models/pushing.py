@@ -7,7 +7,7 @@ from typing import Any
 from huggingface_hub import HfApi
 from transformers import AutoTokenizer
 
-from .card import PLACEHOLDER, write_card
+from .card import name_in_card, write_card
 
 
 class PushWithTokenizer:
@@ -26,8 +26,7 @@ class PushWithTokenizer:
             tokenizer.save_pretrained(folder)
             if not api.file_exists(repo_id, "README.md", revision=revision):
                 write_card(self.config, Path(folder), title=repo_id.rpartition("/")[2])
-                card = Path(folder, "README.md")
-                card.write_text(card.read_text("utf-8").replace(PLACEHOLDER, repo_id), "utf-8")
+                name_in_card(Path(folder), repo_id)
             return api.upload_folder(
                 repo_id=repo_id,
                 folder_path=folder,

@@ -20,6 +20,11 @@ def make_span(text: str, start: int, end: int) -> Span:
     return {"text": text[start:end], "start": start, "end": end}
 
 
+def text_order(mention: Mapping[str, Any]) -> list[int]:
+    """The key that sorts mentions, in predictions and labelled data alike."""
+    return [span["start"] for span in (mention["aspect"], mention["opinion"]) if span]
+
+
 def find_term(text: str, term: str) -> list[Offsets]:
     """Every occurrence of `term` as whole words, whatever its letter case and spacing.
 
