@@ -48,7 +48,7 @@ class Run:
         return found if recipe == (self.row["encoder"], self.settings) else None
 
     def measure(self, work: Path) -> dict[str, Any]:
-        folder, start = work / re.sub(r"\W+", "-", self.name), time.monotonic()
+        folder, start = work / re.sub(r"\W+", "-", self.name), time.process_time()
         train, dev = read_training_data([self.data], self.data)
         test = absa.read_dataset(self.data, "test").to_list()
         task, encoder = self.row["task"], self.row["encoder"]
@@ -72,7 +72,7 @@ class Run:
             "settings": self.settings,
             "dev": {name: round(100 * x, 2) for name, x in on_dev.items()},
             "test": {name: round(x, 2) for name, x in scores.items()},
-            "minutes": round((time.monotonic() - start) / 60, 1),
+            "cpu_minutes": round((time.process_time() - start) / 60, 1),
             "hardware": hardware.describe(),
         }
 
