@@ -4,6 +4,7 @@ from .data.readers import read_aste as read_aste
 from .data.readers import read_dataset as read_dataset
 from .data.readers import read_jsonl as read_jsonl
 from .data.readers import read_semeval as read_semeval
+from .data.splits import pool as pool
 from .data.tables import TableOptions as TableOptions
 from .data.writers import write_records as write_records
 from .errors import DataError as DataError
@@ -24,7 +25,13 @@ from .reports.page import write_report as write_report
 from .reports.summary import summarize as summarize
 from .research.distance import aspect_sentiment_distance as aspect_sentiment_distance
 from .research.explanations import explain as explain
+from .runtimes.cluster import analyze_dataset as analyze_dataset
+from .runtimes.local_ray import ray_session as ray_session
 from .training.adapters import add_lora as add_lora
+from .training.calibration import calibrate as calibrate
+from .training.calibration import reliability as reliability
+from .training.distillation import Teacher as Teacher
+from .training.distillation import distill as distill
 from .training.evaluation import evaluate_pipeline as evaluate_pipeline
 from .training.metrics import AescMetric as AescMetric
 from .training.metrics import SentimentMetric as SentimentMetric

@@ -1,6 +1,7 @@
 """Errors that a user can put right. Each fault is one line, with the cause and the fix."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 MOST_FAULTS = 50
 
@@ -25,3 +26,12 @@ class ModelError(OSError):
 def first_line(error: BaseException) -> str:
     """Another library's error, cut to fit into one of ours."""
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
+
+
+def require_extra(extra: str, user: str, *modules: str) -> None:
+    """Raise unless `modules` are installed, without importing them."""
+    for module in modules:
+        if not find_spec(module):
+            raise ImportError(
+                f"{user} needs {module}: install spectral_absa with the extra [{extra}]"
+            )

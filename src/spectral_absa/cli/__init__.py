@@ -18,7 +18,8 @@ app = typer.Typer(
 )
 for _command in (
     *(analysis.analyze, analysis.classify, analysis.report, analysis.explain),
-    *(training.train, training.evaluate, sharing.export, sharing.push),
+    *(training.train, training.distill, training.calibrate, training.evaluate),
+    *(sharing.export, sharing.push),
 ):
     app.command()(_command)
 

@@ -24,6 +24,11 @@ def analyze(
     date_order: o.DateOrder = None,
     device: o.Device = None,
     backend: o.Backend = "torch",
+    min_score: o.MinScore = 0,
+    engine: o.Engine = "local",
+    workers: o.Workers = None,
+    ray_address: o.RayAddress = None,
+    implicit: o.Implicit = True,
 ) -> None:
     """Find the aspects in texts, with the opinion and the sentiment on each."""
     _run(aspect=None, **locals())
@@ -48,6 +53,10 @@ def classify(
     date_order: o.DateOrder = None,
     device: o.Device = None,
     backend: o.Backend = "torch",
+    min_score: o.MinScore = 0,
+    engine: o.Engine = "local",
+    workers: o.Workers = None,
+    ray_address: o.RayAddress = None,
 ) -> None:
     """Give the sentiment on aspects that you name."""
     aspect = aspect or []

@@ -15,7 +15,13 @@ ModelArgument = Annotated[str, Argument(help="A bundled model's name, a folder, 
 Device = Annotated[
     str | None, Option(help="Such as cpu, cuda or mps. By default, the best there is.")
 ]
-Backend = Annotated[str, Option(help="What runs the model.")]
+Backend = Annotated[str, Option(help="torch, or for speed on a CPU onnx or onnx-int8.")]
+MinScore = Annotated[float, Option(min=0, max=1, help="Leave out mentions that score lower.")]
+Implicit = Annotated[bool, Option(help="Keep opinions on no named aspect, if the model finds any.")]
+Engine = Annotated[Literal["local", "ray"], Option(help="ray spreads a file over many processes.")]
+Workers = Annotated[int | None, Option(min=1, help="Ray's workers. By default, one for each CPU.")]
+RayAddress = Annotated[str | None, Option(help="A cluster to join, in place of a local Ray.")]
+NewFolder = Annotated[Path, Argument(help="A new or empty folder.")]
 Output = Annotated[
     Path | None,
     Option("--output", "-o", help="A .jsonl, .json, .parquet, .csv, .tsv or .xlsx file."),
@@ -32,3 +38,13 @@ Groups = Annotated[
 ]
 DateColumn = Annotated[str | None, Option(help="The column that the report's trends follow.")]
 DateOrder = Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read 01/02/2025.")]
+
+DATA = "A file, an AESC folder, or a benchmark's name such as aste-v2-14res[:split]."
+Dev = Annotated[str | None, Option(help="Data that chooses the best epoch and calibrates scores.")]
+ModelFolder = Annotated[Path, Option("--output", "-o", help="The folder for the model.")]
+Recipe = Annotated[Path | None, Option(help="A recipe: a TOML file of settings.")]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="A model or training setting. Repeatable."),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is in the folder.")]

@@ -3,9 +3,10 @@
 import io
 import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,14 +16,17 @@ from ..data.files import open_source
 from ..data.tables import Table, TableOptions
 from ..data.tables.columns import find_column
 from ..data.writers import Records, check_output, find_writer, json_line, write_records
-from ..hub.loading import find_checkpoint, load
-from ..jobs.job import FileJob, fingerprint
-from ..jobs.journal import open_journal
-from ..jobs.questions import about_aspects, whole_text
+from ..hub.cache import fingerprint, model_files
+from ..hub.loading import load
+from ..jobs.job import FileJob
+from ..jobs.journal import Journal, open_journal
+from ..jobs.questions import Question, about_aspects, whole_text
 from ..models.pipeline_base import PassagePipeline
 from ..reports.dates import find_dates
 from ..reports.page import check_report_path, write_report
 from ..reports.summary import Tally
+from ..runtimes.cluster import spread
+from ..runtimes.local_ray import ray_session
 from .console import MOST_ROWS, print_mentions, print_summary, quiet_libraries
 
 logger = logging.getLogger(__name__)
@@ -45,9 +49,20 @@ class Request:
     date_order: str | None
     device: str | None
     backend: str
+    min_score: float = 0
+    implicit: bool = True
+    engine: str = "local"
+    workers: int | None = None
+    ray_address: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.engine != "ray" and (self.workers or self.ray_address):
+            raise ValueError("--workers and --ray-address need --engine ray")
 
     def run_text(self, text: str) -> None:
         self._check_outputs()
+        if self.engine == "ray":
+            raise ValueError("--engine ray is for files; leave it out with --text")
         if self.aspect == []:
             raise ValueError("which aspects? Pass --aspect, or let `analyze` find them")
         records = list(self._load().records([{"text": text, "aspects": self.aspect}]))
@@ -71,9 +86,8 @@ class Request:
 
             if target := self.output or self.report:
                 path = target.with_name(f"{target.name}.progress")
-                model = sorted(filter(Path.is_file, find_checkpoint(self.model).iterdir()))
-                settings = options, self.encoding, self.aspect, self.backend
-                identity = fingerprint([source.path, *filter(_is_part_of_model, model)], settings)
+                model = model_files(Path(pipeline.model.name_or_path))
+                identity = fingerprint([source.path, *model], self._settings(options))
             else:
                 path, identity = Path(stack.enter_context(TemporaryDirectory()), "progress"), ""
             journal = stack.enter_context(open_journal(path, identity))
@@ -81,7 +95,7 @@ class Request:
                 logger.info("Carrying on after row %d of %d", len(journal), job.total)
             try:
                 self._stream(journal)
-                for records in job.run(pipeline, question, journal):
+                for records in self._chunks(job, pipeline, question, journal):
                     self._stream(records)
                 self._deliver(journal, Path(source.name).name, numbered=True)
             except (KeyboardInterrupt, OSError):
@@ -92,6 +106,27 @@ class Request:
                 logger.warning("Only the first %d rows are shown; -o saves them all", MOST_ROWS)
             print_summary(Tally(journal))
 
+    def _chunks(
+        self, job: FileJob, pipeline: PassagePipeline, question: Question, journal: Journal
+    ) -> Iterator[list[dict[str, Any]]]:
+        if self.engine != "ray":
+            yield from job.run(pipeline, question, journal)
+            return
+        with ray_session(self.ray_address, cpus=self.workers):
+            logging.getLogger("ray.data").setLevel(logging.ERROR)
+            engine = partial(spread, model=self.model, workers=self.workers, **self._load_options)
+            yield from job.run_at_once(engine, question, journal)
+
+    def _settings(self, options: TableOptions) -> tuple[Any, ...]:
+        """What the records depend on. Filters that are off leave a stored job's identity alone."""
+        filters = (self.min_score, self.implicit) if self.min_score or not self.implicit else ()
+        return options, self.encoding, self.aspect, self.backend, *filters
+
+    @property
+    def _load_options(self) -> dict[str, Any]:
+        names = "device", "backend", "min_score", "implicit"
+        return {name: getattr(self, name) for name in names}
+
     def _check_outputs(self, *inputs: Path) -> None:
         if self.output:
             check_output(self.output, *inputs)
@@ -101,7 +136,10 @@ class Request:
 
     def _load(self) -> PassagePipeline:
         quiet_libraries()
-        pipeline = load(self.model, device=self.device, backend=self.backend)
+        options = self._load_options
+        if self.engine == "ray":
+            options["device"] = "cpu"  # the GPUs are the workers'
+        pipeline = load(self.model, **options)
         if (pipeline.model.config.task == "aspects") == (self.aspect is None):
             raise ValueError(
                 f"{self.model} classifies aspects that you name: use `classify`, or another model"
@@ -132,7 +170,3 @@ class Request:
                 date_column=self.date_column,
                 date_order=self.date_order,
             )
-
-
-def _is_part_of_model(file: Path) -> bool:
-    return file.suffix == ".safetensors" or file.name.startswith(("config", "tokenizer", "vocab"))

@@ -1,6 +1,5 @@
 """The commands that hand a model on."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -9,14 +8,16 @@ from . import options as o
 
 
 def export(
-    model: o.ModelArgument, folder: Annotated[Path, Argument(help="A new or empty folder.")]
+    model: o.ModelArgument,
+    folder: o.NewFolder,
+    onnx: Annotated[bool, Option("--onnx", help="Also write its ONNX graphs.")] = False,
 ) -> None:
     """Write a model as a folder that runs with transformers alone."""
     from ..hub import sharing
     from .console import quiet_libraries
 
     quiet_libraries()
-    print(sharing.export(model, folder))
+    print(sharing.export(model, folder, onnx=onnx))
 
 
 def push(

@@ -1,4 +1,4 @@
-"""The commands that need labelled data."""
+"""The commands that train and score models."""
 
 import json
 import os
@@ -12,25 +12,18 @@ from typer import Argument, Option
 
 from . import options as o
 
-_DATA = "A file, an AESC folder, or a benchmark's name such as aste-v2-14res[:split]."
-
 
 def train(
     task: Annotated[Literal["aspects", "triplets", "aesc"], Option(help="What the model does.")],
-    data: Annotated[list[str], Option("--train", help=f"{_DATA} Several may follow.")],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the model.")],
+    data: Annotated[list[str], Option("--train", help=f"{o.DATA} Several may follow.")],
+    output: o.ModelFolder,
     more_data: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
-    dev: Annotated[str | None, Option(help="Data that chooses the best epoch.")] = None,
+    dev: o.Dev = None,
     encoder: Annotated[str | None, Option(help="Start anew on this encoder, or ...")] = None,
     model: Annotated[str | None, Option(help="... go on from this trained model.")] = None,
-    config: Annotated[Path | None, Option(help="A recipe: a TOML file of settings.")] = None,
-    assignments: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="A model or training setting. Repeatable."),
-    ] = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace what is in the folder.")
-    ] = False,
+    config: o.Recipe = None,
+    assignments: o.Assignments = None,
+    overwrite: o.Overwrite = False,
     column: o.Column = None,
     sheet: o.Sheet = None,
 ) -> None:
@@ -58,34 +51,132 @@ def train(
             data_names=[_public_name(name) for name in names],
             dev_name=_public_name(dev or ""),
         )
-    if _leads():
-        figures = ", ".join(f"{name} {100 * value:.2f}" for name, value in scores.items())
-        print(f"Saved to {output}" + (f". On dev: {figures}" if scores else ""), file=sys.stderr)
+    _announce(output, scores)
 
 
-def evaluate(
-    model: o.Model,
-    data: Annotated[str, Option(help=_DATA)],
-    as_json: Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
+def distill(
+    model: Annotated[str, Option(help="The teacher: a bundled name, a folder, or a Hub id.")],
+    texts: Annotated[list[str], Option(help="A file of unlabelled text. Repeatable.")],
+    output: o.ModelFolder,
+    encoder: Annotated[str | None, Option(help="The student's. By default, MiniLM-L6.")] = None,
+    data: Annotated[
+        list[str] | None, Option("--train", help="Labelled data to learn from too. Repeatable.")
+    ] = None,
+    dev: o.Dev = None,
+    finder: Annotated[
+        str, Option(help="Finds the aspects to ask a classifier about, in rows without 'aspects'.")
+    ] = "triplets",
+    config: o.Recipe = None,
+    assignments: o.Assignments = None,
+    overwrite: o.Overwrite = False,
     column: o.Column = None,
     sheet: o.Sheet = None,
     device: o.Device = None,
     backend: o.Backend = "torch",
 ) -> None:
+    """Train a small, fast model on a large one's answers. The same command resumes a run."""
+    from ..data.readers import read_training_data
+    from ..data.tables import TableOptions
+    from ..jobs.unlabelled import read_unlabelled
+    from ..training import distillation
+    from ..training.settings import read_settings
+    from .console import quiet_libraries
+
+    quiet_libraries()
+    settings, options = read_settings(config, assignments or []), TableOptions(column, sheet)
+    records, dev_records = read_training_data(data or [], dev)
+    with redirect_stdout(sys.stderr):
+        scores = distillation.distill(
+            distillation.Teacher(model, finder, backend, device),
+            [item for file in texts for item in read_unlabelled(file, options)],
+            output,
+            encoder=encoder or distillation.SMALL_ENCODER,
+            data=records,
+            dev=dev_records,
+            settings=settings,
+            overwrite=overwrite,
+            data_names=[_public_name(name) for name in data or []],
+            dev_name=_public_name(dev or ""),
+        )
+    _announce(output, scores)
+
+
+def calibrate(
+    model: o.ModelArgument,
+    folder: o.NewFolder,
+    data: Annotated[str, Option(help=f"Labels that the model didn't train on. {o.DATA}")],
+    column: o.Column = None,
+    sheet: o.Sheet = None,
+    device: o.Device = None,
+) -> None:
+    """Write a copy of a model whose scores fit your data: 0.9 is right nine times in ten."""
+    from ..data.readers import read_dataset
+    from ..data.tables import TableOptions
+    from ..hub import sharing
+    from ..hub.loading import load
+    from ..training import calibration
+    from .console import quiet_libraries
+
+    quiet_libraries()
+    sharing.refuse_occupied(folder)
+    records = read_dataset(data, "dev", TableOptions(column, sheet))
+    pipeline = load(model, device=device)
+    calibration.calibrate(pipeline, records)
+    sharing.save_copy(pipeline.model, pipeline.tokenizer, Path(pipeline.model.name_or_path), folder)
+    with (folder / "README.md").open("a", encoding="utf-8") as card:
+        card.write(f"\n## This copy\n\nIts scores were then calibrated on {_public_name(data)}.\n")
+    print(folder)
+
+
+def evaluate(
+    model: o.Model,
+    data: Annotated[str, Option(help=o.DATA)],
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
+    column: o.Column = None,
+    sheet: o.Sheet = None,
+    device: o.Device = None,
+    backend: o.Backend = "torch",
+    min_score: o.MinScore = 0,
+    implicit: o.Implicit = True,
+    reliability: Annotated[
+        Path | None, Option(help="Give the calibration error, and draw it in this .svg or .png.")
+    ] = None,
+) -> None:
     """Score a model on labelled data, from raw text as users run it."""
     from ..data.readers import read_dataset
     from ..data.tables import TableOptions
+    from ..data.writers import check_output
     from ..hub.loading import load
-    from ..training.evaluation import evaluate_pipeline
+    from ..training.calibration import Reliability
+    from ..training.evaluation import Comparison
     from .console import print_table, quiet_libraries
 
     quiet_libraries()
+    if reliability:
+        from ..research import pictures
+
+        check_output(reliability)
+        pictures.picture_format(reliability)
     records = read_dataset(data, "test", TableOptions(column, sheet))
-    scores = evaluate_pipeline(load(model, device=_join(device), backend=backend), records)
+    pipeline = load(
+        model, device=_join(device), backend=backend, min_score=min_score, implicit=implicit
+    )
+    comparison = Comparison(pipeline, records)
+    scores = comparison.scores()
+    if reliability and _leads():
+        fit = Reliability.of(comparison.outcomes())
+        scores["calibration_error"] = fit.error
+        pictures.draw_reliability(fit, reliability)
     if as_json and _leads():
         print(json.dumps(scores))
     elif _leads():
         print_table(["metric", "percent"], ([k, f"{100 * v:.2f}"] for k, v in scores.items()))
+
+
+def _announce(output: Path, scores: dict[str, float]) -> None:
+    if _leads():
+        figures = ", ".join(f"{name} {100 * value:.2f}" for name, value in scores.items())
+        print(f"Saved to {output}" + (f". On dev: {figures}" if scores else ""), file=sys.stderr)
 
 
 def _public_name(data: str) -> str:

@@ -17,14 +17,18 @@ from ..models.spans import Span
 from ..models.tagging import (
     ABSENT,
     ASPECT,
+    IMPLICIT,
+    IMPLICIT_UNLABELLED,
     NO_SPAN,
     OPINION,
     Triplet,
+    encode_implicit,
     encode_triplets,
+    is_implicit,
     read_spans,
 )
 from ..models.text import Offsets
-from .records import CONFLICT, Record, parse_records
+from .records import CONFLICT, Record, has_implicit, parse_records
 
 logger = logging.getLogger(__name__)
 
@@ -113,13 +117,14 @@ def _table_rows(
         raise ValueError(
             "triplets need opinions, and the data has none; try --task aesc or aspects"
         )
-    table_inputs = TableInputs(tokenizer, config)
+    table_inputs, labelled = TableInputs(tokenizer, config), has_implicit(records)
+    remedy = " (see the setting implicit_aspects)" if config.task == "triplets" else ""
     for record in records:
         targets, inputs = table_targets(record, config), table_inputs(record["text"])
         labels: list[list[Triplet]] = [[] for _ in inputs]
         for target in targets:
-            if target[0] is None and target[2] != ABSENT:
-                lost["the aspect is implicit"] += 1
+            if target[0] is None and target[2] != ABSENT and not config.implicit_aspects:
+                lost[f"the aspect is implicit{remedy}"] += 1
                 continue
             if target[1] is None and config.task == "triplets":
                 lost["the mention has no opinion"] += 1
@@ -131,6 +136,8 @@ def _table_rows(
                     triplets.append(triplet)
         for (features, passage), triplets in zip(inputs, labels, strict=True):
             lost.update(["a term overlaps another"] * _untagged(triplets, len(passage.words)))
+            if config.implicit_aspects and (record.get("implicit_unlabelled") or not labelled):
+                triplets.append(IMPLICIT_UNLABELLED)
             yield {**features, "labels": triplets or [(IGNORE,) * 5]}
 
 
@@ -152,4 +159,8 @@ def _trimmed(span: Span) -> Offsets:
 def _untagged(triplets: list[Triplet], n: int) -> int:
     tags = encode_triplets(triplets, n)[0].tolist()
     aspects, opinions = ({NO_SPAN, *read_spans(tags, kind)} for kind in (ASPECT, OPINION))
-    return sum(t[:2] not in aspects or t[2:4] not in opinions for t in triplets)
+    implicit = read_spans(encode_implicit(triplets, n).tolist(), IMPLICIT)
+    return sum(
+        t[2:4] not in implicit if is_implicit(t) else t[:2] not in aspects or t[2:4] not in opinions
+        for t in triplets
+    )

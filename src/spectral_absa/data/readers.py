@@ -16,7 +16,7 @@ from .formats.labelled_tables import table_records
 from .formats.semeval import semeval_entries
 from .formats.twitter import POLARITIES, TARGET, twitter_entries
 from .records import CONFLICT, Record, collect_records
-from .splits import cut_dev, without
+from .splits import cut_dev, pool, without
 from .tables import Table, TableOptions
 from .tables.table import BINARY_FORMATS
 
@@ -54,7 +54,7 @@ def read_training_data(
     train: Sequence[str], dev: str | None, options: TableOptions | None = None
 ) -> tuple[list[Record], list[Record]]:
     """Pooled training records, and dev records. A dev split cut from training data leaves it."""
-    records = [row for data in train for row in read_dataset(data, "train", options).to_list()]
+    records = pool(read_dataset(data, "train", options).to_list() for data in train)
     if dev is None:
         return records, []
     dev_records, benchmark = read_dataset(dev, "dev", options).to_list(), find_benchmark(dev, "dev")
@@ -111,4 +111,7 @@ def _semeval_records(source: Source, keep_conflict: bool) -> list[Record]:
 def _dataset(name: object, records: list[Record]) -> Dataset:
     if not records:
         raise DataError.at(name, "it holds no records")
+    if any("implicit_unlabelled" in record for record in records):
+        rows = [{"implicit_unlabelled": False, **record} for record in records]
+        return Dataset.from_list(rows, Features(**FEATURES, implicit_unlabelled=Value("bool")))
     return Dataset.from_list(records, features=FEATURES)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from ..errors import DataError
 from ..models.spans import Span, locate, make_span, text_order
@@ -27,6 +27,12 @@ class Record(TypedDict):
     text: str
     mentions: list[Mention]
     opinions: list[Span]
+    implicit_unlabelled: NotRequired[bool]
+    """The record's source doesn't label implicit aspects, so it may hold some unmarked."""
+
+
+def has_implicit(records: Iterable[Record]) -> bool:
+    return any(m["opinion"] and not m["aspect"] for record in records for m in record["mentions"])
 
 
 def parse_record(raw: object) -> Record:
@@ -43,11 +49,12 @@ def parse_record(raw: object) -> Record:
     opinions = raw.get("opinions") or []
     if not isinstance(opinions, list):
         raise ValueError(f"'opinions' must be a list of spans, not {opinions!r:.40}")
-    return {
+    record: Record = {
         "text": text,
         "mentions": sorted((_mention(text, m) for m in raw["mentions"]), key=text_order),
         "opinions": [_span(text, span) for span in opinions],
     }
+    return {**record, "implicit_unlabelled": True} if raw.get("implicit_unlabelled") else record
 
 
 def parse_records(rows: Iterable[Any]) -> list[Record]:

@@ -1,9 +1,9 @@
-"""Keeping training, dev and test sentences apart."""
+"""Joining data sets, and keeping training, dev and test sentences apart."""
 
 import random
 from collections.abc import Iterable, Sequence
 
-from .records import Record
+from .records import Record, has_implicit
 
 
 def sentence_key(text: str) -> str:
@@ -15,6 +15,17 @@ def without(records: Iterable[Record], held_out: Iterable[Record]) -> list[Recor
     """The records whose text is not in `held_out`, in any spelling."""
     keys = {sentence_key(record["text"]) for record in held_out}
     return [record for record in records if sentence_key(record["text"]) not in keys]
+
+
+def pool(sources: Iterable[Iterable[Record]]) -> list[Record]:
+    """Join data sets. If only some of them label implicit aspects, the others' records say so."""
+    parts = [list(source) for source in sources]
+    labelled = [has_implicit(part) for part in parts]
+    return [
+        {**record, "implicit_unlabelled": True} if any(labelled) and not own else record
+        for part, own in zip(parts, labelled, strict=True)
+        for record in part
+    ]
 
 
 def cut_dev(

@@ -1,8 +1,9 @@
 """The user's cache, in which a folder is either whole or absent."""
 
+import hashlib
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from filelock import FileLock
@@ -29,3 +30,18 @@ def cached_folder(key: str, build: Callable[[Path], None]) -> Path:
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
     return folder
+
+
+def fingerprint(files: Iterable[Path], *options: object) -> str:
+    digest = hashlib.sha256(repr(options).encode())
+    for file in files:
+        with file.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+def model_files(checkpoint: Path) -> list[Path]:
+    """The files that decide a model's answers."""
+    prefixes = "config", "tokenizer", "vocab"
+    files = filter(Path.is_file, checkpoint.iterdir())
+    return sorted(f for f in files if f.suffix == ".safetensors" or f.name.startswith(prefixes))

@@ -22,35 +22,60 @@ from ..errors import ModelError, first_line
 from ..models import MODEL_CLASSES, AspectSentimentPipeline, TripletExtractionPipeline
 from ..models.encoders import AbsaPreTrainedModel
 from ..models.pipeline_base import PassagePipeline
+from ..runtimes.threads import limit_threads
 from .bundled import MODEL_FILES, bundled_checkpoint, bundled_names
 
 logger = logging.getLogger(__name__)
 
 ModelName = str | PathLike[str]
-BACKENDS = ("torch",)
+BACKENDS = ("torch", "onnx", "onnx-int8")
 
 
-def load(name: ModelName, *, device: Any = None, backend: str = "torch") -> PassagePipeline:
+def load(
+    name: ModelName,
+    *,
+    device: Any = None,
+    backend: str = "torch",
+    min_score: float = 0,
+    implicit: bool = True,
+) -> PassagePipeline:
     """A pipeline for raw text. No code that comes with the model is run.
 
     Args:
         name: "triplets", "aspects", a folder, or a repository on the Hub.
         device: Such as "cpu", "cuda:1" or "mps". By default, the best there is.
+        backend: "torch", or on a CPU "onnx" or "onnx-int8", which need the extra [onnx].
+        min_score: Leave out mentions that score lower.
+        implicit: False leaves out mentions whose aspect is implicit.
     """
     if backend not in BACKENDS:
         raise ValueError(f"there is no backend {backend!r}; choose from {', '.join(BACKENDS)}")
+    if backend != "torch":
+        if device not in (None, -1) and not str(device).startswith("cpu"):
+            raise ValueError(f"the backend {backend!r} runs on the CPU; on {device} use 'torch'")
+        device = "cpu"
     device = _usable_device(device)
-    return make_pipeline(*load_model(name), device)
+    limit_threads()
+    pipeline = make_pipeline(*load_model(name), device, min_score=min_score, implicit=implicit)
+    if backend != "torch":
+        from ..runtimes.onnx_graphs import Session, cached_graph  # which loads models itself
+
+        pipeline.runtime = Session(cached_graph(Path(pipeline.model.name_or_path), backend))
+    return pipeline
 
 
 def make_pipeline(
-    model: AbsaPreTrainedModel, tokenizer: PreTrainedTokenizerBase, device: Any = None
+    model: AbsaPreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    device: Any = None,
+    **filters: Any,
 ) -> PassagePipeline:
     """The pipeline for this model's task."""
     pipeline = (
         AspectSentimentPipeline if model.config.task == "aspects" else TripletExtractionPipeline
     )
-    return pipeline(model=model, tokenizer=tokenizer, task=model.config.pipeline[0], device=device)
+    task = model.config.pipeline[0]
+    return pipeline(model=model, tokenizer=tokenizer, task=task, device=device, **filters)
 
 
 def load_model(name: ModelName) -> tuple[AbsaPreTrainedModel, PreTrainedTokenizerBase]:

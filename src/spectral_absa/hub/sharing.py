@@ -1,23 +1,46 @@
 """Handing a model on: to a folder, or to the Hub."""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from huggingface_hub import HfApi, get_token
+from transformers import PreTrainedTokenizerBase
 
 from ..errors import ModelError, first_line
 from ..models.card import name_in_card, write_card
+from ..models.encoders import AbsaPreTrainedModel
+from ..runtimes.onnx_graphs import FILES, cached_graph
 from .loading import ModelName, find_checkpoint, load_model
 
 
-def export(name: ModelName, folder: str | Path) -> Path:
-    """Write a model's weights, config, tokenizer, code and card into a new or empty folder."""
-    folder = Path(folder)
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise FileExistsError(f"{folder} isn't empty; export into a new folder")
+def export(name: ModelName, folder: str | Path, *, onnx: bool = False) -> Path:
+    """Write a model's weights, config, tokenizer, code and card into a new or empty folder.
+
+    Args:
+        onnx: Also write its float32 and int8 graphs, into the subfolder "onnx".
+    """
+    refuse_occupied(Path(folder))
     source = find_checkpoint(name)
     model, tokenizer = load_model(source)
+    graphs = [cached_graph(source, backend).parent for backend in FILES if onnx]
+    return save_copy(model, tokenizer, source, Path(folder), graphs)
+
+
+def refuse_occupied(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise FileExistsError(f"{folder} isn't empty; export into a new folder")
+
+
+def save_copy(
+    model: AbsaPreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    source: Path,
+    folder: Path,
+    graphs: Iterable[Path] = (),
+) -> Path:
+    """Save a model with the card of the `source` that it was loaded from."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".unfinished", dir=folder) as draft:
         model.save_pretrained(draft)
@@ -26,6 +49,8 @@ def export(name: ModelName, folder: str | Path) -> Path:
             shutil.copyfile(source / "README.md", Path(draft, "README.md"))
         else:
             write_card(model.config, Path(draft))
+        for graph in graphs:
+            shutil.copytree(graph, Path(draft, "onnx"), dirs_exist_ok=True)
         move_model(Path(draft), folder)
     return folder
 

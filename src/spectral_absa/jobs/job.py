@@ -1,9 +1,8 @@
 """One record out for each row in."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -11,12 +10,16 @@ from tqdm.auto import tqdm
 from ..data.records import OWN_KEYS
 from ..data.tables import Row, Table
 from ..data.tables.rows import free_name
+from ..hub.cache import fingerprint as fingerprint
 from ..models.pipeline_base import PassagePipeline
 from .journal import Journal
 from .questions import Question
 
 CHUNK = 64
 """Rows between two commits."""
+
+Engine = Callable[[Iterable[Any]], Iterator[dict[str, Any]]]
+"""From a pipeline's inputs to their records, in order."""
 
 
 class FileJob:
@@ -42,6 +45,21 @@ class FileJob:
         self, pipeline: PassagePipeline, question: Question, journal: Journal
     ) -> Iterator[list[dict[str, Any]]]:
         """Analyse the rows that aren't in the journal yet, a chunk at a time."""
+        engine = partial(pipeline.records, keep_going=True, cache=journal)
+        return self._run(engine, question, journal)
+
+    def run_at_once(
+        self, engine: Engine, question: Question, journal: Journal
+    ) -> Iterator[list[dict[str, Any]]]:
+        """As `run`, for an engine that wants all its inputs up front."""
+        rows = ((self._record(row), row) for row in islice(self.table, len(journal), None))
+        answers = engine(question(r["text"], row.cells) for r, row in rows if "error" not in r)
+        yield from self._run(lambda chunk: islice(answers, len(list(chunk))), question, journal)
+        next(answers, None)  # lets the engine finish
+
+    def _run(
+        self, engine: Engine, question: Question, journal: Journal
+    ) -> Iterator[list[dict[str, Any]]]:
         done = len(journal)
         rows = islice(self.table, done, None)
         with tqdm(total=self.total, initial=done, unit=" rows", disable=None, leave=False) as bar:
@@ -51,8 +69,7 @@ class FileJob:
                     pair for pair in zip(records, chunk, strict=True) if "error" not in pair[0]
                 ]
                 inputs = (question(record["text"], row.cells) for record, row in asked)
-                answers = pipeline.records(inputs, keep_going=True, cache=journal)
-                for (record, row), answer in zip(asked, answers, strict=True):
+                for (record, row), answer in zip(asked, engine(inputs), strict=True):
                     record |= answer
                     if "error" in answer:
                         record["error"] = f"{row.place}: {answer['error']}"
@@ -73,11 +90,3 @@ class FileJob:
             error = error or f"the row has no {column!r}"
         record = {"text": text, **kept, "mentions": []}
         return {**record, "error": f"{row.place}: {error}"} if error else record
-
-
-def fingerprint(files: Iterable[Path], *options: object) -> str:
-    digest = hashlib.sha256(repr(options).encode())
-    for file in files:
-        with file.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()

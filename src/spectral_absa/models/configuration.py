@@ -113,6 +113,7 @@ class SpectralConfig(AbsaConfig):
         selector_threshold: Outside training, keep the frequencies more probable than this.
         selector_anneal_steps: Training batches until the selector's temperature is at its floor.
         classifier_size: Width of the MLP's hidden layer.
+        score_temperature: The pipeline divides the logits by this. `calibrate` fits it.
     """
 
     task = "aspects"
@@ -127,6 +128,7 @@ class SpectralConfig(AbsaConfig):
     selector_threshold: float | int = 0.65
     selector_anneal_steps: int = 100
     classifier_size: int = 256
+    score_temperature: float | int = 1.0
 
     @property
     def num_bins(self) -> int:
@@ -143,6 +145,7 @@ class SpectralConfig(AbsaConfig):
         sizes = "graph_size", "spectrum_length", "selector_anneal_steps", "classifier_size"
         self._require("at least 1", lambda value: value >= 1, *sizes)
         self._require("at least 0", lambda value: value >= 0, "num_graph_layers")
+        self._require("above 0", lambda value: value > 0, "score_temperature")
         self._require("between 0 and 1", lambda value: 0 < value < 1, "selector_threshold")
         self._require(
             f"one of {', '.join(BANDS)}, or bins [first, end] within 0..{self.num_bins}",
@@ -190,12 +193,15 @@ class PairTableTripletConfig(AbsaConfig):
         pair_loss_weight: Weight of one cell's loss against one word's.
         word_vocabulary: Lower-case words that have an embedding of their own.
         num_word_buckets: Embeddings that all other words share, by their hash.
+        implicit_aspects: Also find opinions on no named aspect ("Works great!"). Not in the paper.
+        score_calibration: The slope and bias for "explicit" and for "implicit" mentions, which
+            `calibrate` fits; see `scoring.py`. Without them a score is that of the sentiment alone.
     """
 
     model_type = "pair-table-triplet"
     pipeline = ("triplet-extraction", "pipeline_triplets.TripletExtractionPipeline")
     sub_configs_defaults: ClassVar = _ENCODER
-    keys_to_ignore_at_inference: ClassVar = ["tag_logits", "pair_logits"]
+    keys_to_ignore_at_inference: ClassVar = ["tag_logits", "pair_logits", "implicit_logits"]
 
     encoder_config: dict | PreTrainedConfig | None = None
     task: Literal["triplets", "aesc"] = "triplets"
@@ -215,6 +221,8 @@ class PairTableTripletConfig(AbsaConfig):
     word_embedding_size: int = 100
     word_vocabulary: list[str] | None = None
     num_word_buckets: int = 8192
+    implicit_aspects: bool = False
+    score_calibration: dict[str, list[float | int]] | None = None
 
     def validate_head(self) -> None:
         self._require(
@@ -224,6 +232,16 @@ class PairTableTripletConfig(AbsaConfig):
             *("char_size", "word_embedding_size", "num_word_buckets"),
         )
         self._require("above 0", lambda value: value > 0, "pair_loss_weight")
+        self._require(
+            "false for aesc", lambda on: not on or self.task == "triplets", "implicit_aspects"
+        )
+        self._require(
+            '{"explicit": [slope, bias], "implicit": [slope, bias]}',
+            lambda fit: (
+                not fit or [len(fit.get(x, ())) for x in ("explicit", "implicit")] == [2, 2]
+            ),
+            "score_calibration",
+        )
         for size, parts in ("sequence_size", "num_heads"), ("table_size", "num_directions"):
             if getattr(self, size) % getattr(self, parts):
                 raise ValueError(f"{size} must be a multiple of {parts} ({getattr(self, parts)})")

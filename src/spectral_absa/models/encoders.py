@@ -76,7 +76,9 @@ class AbsaPreTrainedModel(PushWithTokenizer, PreTrainedModel):
 
     def encode(self, input_ids: Tensor, mask: Tensor, **kwargs: Any) -> Tensor:
         """(batch, tokens, hidden) The encoder's last states."""
-        return self.base_model(input_ids=input_ids, attention_mask=mask.long(), **kwargs)[0]
+        subtracts = self.config.get_text_config().model_type == "xlnet"  # 1.0 - mask, also in ONNX
+        mask = mask.to(self.dtype if subtracts else torch.long)
+        return self.base_model(input_ids=input_ids, attention_mask=mask, **kwargs)[0]
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:

@@ -107,7 +107,7 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
     def _class_token(self, states: Tensor, mask: Tensor) -> Tensor:
         comes_last = self.config.get_text_config().model_type == "xlnet"
         position = (mask.cumsum(1) if comes_last else mask.long()).argmax(1)
-        return states[torch.arange(len(states), device=states.device), position]
+        return states[torch.arange(states.shape[0], device=states.device), position]
 
 
 class SpectralAspectClassifier(SpectralPreTrainedModel):

@@ -25,7 +25,9 @@ class AspectSentimentPipeline(PassagePipeline):
         return Job(text, [(row, [spans[i] for i in indexes]) for row, indexes in inputs])
 
     def _forward(self, batch: dict[str, Tensor], **kwargs: Any) -> dict[str, Tensor]:
-        return {"probabilities": self.model(**batch, return_dict=True).logits.float().softmax(-1)}
+        run = self.runtime
+        logits = run(batch) if run else self.model(**batch, return_dict=True).logits
+        return {"probabilities": (logits.float() / self.model.config.score_temperature).softmax(-1)}
 
     def postprocess(self, job: Job, **kwargs: Any) -> dict[str, Any]:
         answers: dict[Offsets, list[float]] = {}

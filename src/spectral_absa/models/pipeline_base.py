@@ -1,7 +1,8 @@
 """What the pipelines share: texts are cut into passages, which are batched by length."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -15,10 +16,12 @@ Answer = dict[str, list[Any]]
 """What the model says of one passage."""
 
 CHUNK = 256
-"""Texts read ahead, whose passages are sorted by length together."""
+"""Texts read ahead, whose passages are sorted by length together. Of a list, four times that."""
 MAX_TOKENS = 2048
 MAX_CELLS = 32768
 """A batch's budgets, padding included. Graphs and tables grow with the square of the length."""
+CPU_PADDING, GPU_PADDING = 32, 512
+"""The most padding in a batch: about the tokens that cost as much as starting another."""
 
 
 @dataclass
@@ -39,14 +42,18 @@ class PassagePipeline(Pipeline):
     _load_processor = _load_image_processor = False
     _load_video_processor = _load_feature_extractor = False
 
-    def __call__(self, inputs: Any, batch_size: int | None = None) -> Any:
+    runtime: Callable[[dict[str, torch.Tensor]], torch.Tensor] | None = None
+    """Runs in torch's place, on a batch: the whole classifier, or the pair table's encoder."""
+
+    def __call__(self, inputs: Any, batch_size: int | None = None, **filters: Any) -> Any:
         """The mentions in one input, a list of them for a list, an iterator for other iterables.
 
         Args:
             batch_size: The most passages in a batch. By default their lengths decide.
+            filters: `min_score` and `implicit`, as in `records`.
         """
         single = isinstance(inputs, str | bytes | Mapping) or not _is_collection(inputs)
-        records = self.records([inputs] if single else inputs, batch_size=batch_size)
+        records = self.records([inputs] if single else inputs, batch_size=batch_size, **filters)
         mentions = (record["mentions"] for record in records)
         if single:
             return next(mentions)
@@ -59,20 +66,27 @@ class PassagePipeline(Pipeline):
         batch_size: int | None = None,
         keep_going: bool = False,
         cache: Any = None,
+        min_score: float | None = None,
+        implicit: bool | None = None,
     ) -> Iterator[dict[str, Any]]:
         """A whole record for each input, in order.
 
         Args:
             keep_going: Give a faulty input a record with an `error`, rather than raise.
             cache: A dict or the like, with which a sentence that recurs is run only once.
+            min_score: Leave out mentions that score lower.
+            implicit: False leaves out mentions whose aspect is implicit. Both filters can also be
+                set for all calls, when the pipeline is made.
         """
+        given = self._sanitize_parameters(min_score=min_score, implicit=implicit)[2]
+        filters = self._postprocess_params | given
         self.model.eval()
-        inputs = iter(inputs)
-        while jobs := [self._start(item, keep_going) for item in islice(inputs, CHUNK)]:
+        chunk, inputs = 4 * CHUNK if isinstance(inputs, list) else CHUNK, iter(inputs)
+        while jobs := [self._start(item, keep_going) for item in islice(inputs, chunk)]:
             self._run(jobs, batch_size or self._batch_size or MAX_TOKENS, cache)
             for job in jobs:
                 failed = {"text": job.text, "mentions": [], "error": job.error}
-                yield failed if job.error else self.postprocess(job)
+                yield failed if job.error else _filtered(self.postprocess(job), **filters)
 
     def _start(self, item: Any, keep_going: bool) -> Job:
         try:
@@ -98,15 +112,34 @@ class PassagePipeline(Pipeline):
 
     def _answer(self, rows: list[Features], batch_size: int) -> list[Answer]:
         answers: dict[int, Answer] = {}
-        for indexes in _batches([len(row["input_ids"]) for row in rows], batch_size):
+        most_padding = CPU_PADDING if self.device.type == "cpu" else GPU_PADDING
+        for indexes in _batches([len(row["input_ids"]) for row in rows], batch_size, most_padding):
             batch = pad_batch([rows[i] for i in indexes], self.tokenizer.pad_token_id or 0)
-            outputs = {name: value.tolist() for name, value in self.forward(batch).items()}
+            with self._precision():
+                outputs = {name: value.tolist() for name, value in self.forward(batch).items()}
             for row, index in enumerate(indexes):
                 answers[index] = {name: values[row] for name, values in outputs.items()}
         return [answers[index] for index in range(len(rows))]
 
-    def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict, dict, dict]:
-        return {}, {}, {}
+    def _precision(self) -> AbstractContextManager:
+        """On a GPU a float32 model computes in half precision, and its weights stay as they are."""
+        half = self.device.type == "cuda" and self.model.dtype == torch.float32
+        return torch.autocast("cuda", torch.float16) if half else nullcontext()
+
+    def _sanitize_parameters(
+        self, min_score: float | None = None, implicit: bool | None = None, **kwargs: Any
+    ) -> tuple[dict, dict, dict]:
+        if min_score is not None and not 0 <= min_score <= 1:
+            raise ValueError(f"the minimum score must be from 0 to 1, not {min_score}")
+        filters = {"min_score": min_score, "implicit": implicit}
+        return {}, {}, {name: value for name, value in filters.items() if value is not None}
+
+
+def _filtered(
+    record: dict[str, Any], min_score: float = 0, implicit: bool = True
+) -> dict[str, Any]:
+    kept = [m for m in record["mentions"] if m["aspect"] or implicit]
+    return {**record, "mentions": [m for m in kept if not m["score"] < min_score]}  # NaN stays
 
 
 def text_of(item: Any) -> str:
@@ -119,15 +152,17 @@ def text_of(item: Any) -> str:
     return text
 
 
-def _batches(lengths: list[int], batch_size: int) -> Iterator[list[int]]:
+def _batches(lengths: list[int], batch_size: int, most_padding: int) -> Iterator[list[int]]:
     """Indexes in batches of similar length, longest first, within the budgets."""
     batch: list[int] = []
+    padding = 0
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         longest = lengths[batch[0] if batch else index]
         room = min(batch_size, MAX_TOKENS // longest, MAX_CELLS // longest**2)
-        if batch and (len(batch) >= room or lengths[index] < 0.8 * longest - 2):
+        padding += longest - lengths[index]
+        if batch and (len(batch) >= room or padding > most_padding):
             yield batch
-            batch = []
+            batch, padding = [], 0
         batch.append(index)
     if batch:
         yield batch

@@ -1,5 +1,7 @@
 """The pair encoder: a GRU over a table of word pairs (Wang and Lu, 2020; Jing et al., 2021)."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -55,15 +57,12 @@ class TableGRU(nn.Module):
         order = _diagonal_order(n, self.num_directions, mask.device)
         directions = torch.arange(self.num_directions, device=mask.device)[:, None]
         own_share = order * self.num_directions + directions
-        sizes = [batch * (n - abs(offset)) for offset in range(1 - n, n)]
-
-        # Gather once and split: slicing the table at each step makes the backward pass crawl.
-        projected = torch.baddbmm(self.bias, _gather(inputs, order), self.input_weight)
-        steps = [projected.split(sizes, 1), _gather(mask[..., None], order).split(sizes, 1)]
+        sizes = [n - abs(offset) for offset in range(1 - n, n)]
+        steps = [_diagonals(inputs, order, sizes), _diagonals(mask[..., None], order, sizes)]
         if below is not None:
-            steps.append(_gather(below.unflatten(-1, (-1, self.width)), own_share).split(sizes, 1))
+            steps.append(_diagonals(below.unflatten(-1, (-1, self.width)), own_share, sizes))
 
-        state = projected.new_zeros(self.num_directions, 0, self.width)
+        state = inputs.new_zeros(self.num_directions, 0, self.width)
         states = []
         for step, (x, real, *lower) in enumerate(zip(*steps, strict=True)):
             if step < n:  # the diagonal grows, and its two ends look outside the table
@@ -78,10 +77,12 @@ class TableGRU(nn.Module):
     def _cell(self, x: Tensor, predecessors: list[Tensor]) -> Tensor:
         p = torch.cat(predecessors, -1)
         parts = [2 * self.width, self.width, p.shape[-1]]
-        x_gates, x_candidate, x_lambda = x.split(parts, -1)
+        x_gates, x_candidate, x_lambda = torch.baddbmm(self.bias, x, self.input_weight).split(
+            parts, -1
+        )
         p_gates, p_candidate, p_lambda = torch.bmm(p, self.state_weight).split(parts, -1)
         reset, update = torch.sigmoid(x_gates + p_gates).chunk(2, -1)
-        candidate = torch.tanh(x_candidate + reset * p_candidate)
+        candidate = torch.tanh(torch.addcmul(x_candidate, reset, p_candidate))
         shares = (x_lambda + p_lambda).unflatten(-1, (-1, self.width)).softmax(-2)
         past = (shares * p.unflatten(-1, (-1, self.width))).sum(-2)
         return candidate + update * (past - candidate)
@@ -100,7 +101,13 @@ def _diagonal_order(n: int, num_directions: int, device: torch.device) -> Tensor
     )
 
 
-def _gather(table: Tensor, order: Tensor) -> Tensor:
-    """(batch, ..., width) to (directions, cells * batch, width), with the cells in `order`."""
+def _diagonals(table: Tensor, order: Tensor, sizes: list[int]) -> Iterable[Tensor]:
+    """(batch, ..., width) to each step's cells: (directions, size * batch, width)."""
     cells = table.flatten(1, -2).transpose(0, 1).contiguous()
-    return cells.index_select(0, order.flatten()).view(len(order), -1, table.shape[-1])
+
+    def gather(indexes: Tensor) -> Tensor:
+        return cells.index_select(0, indexes.flatten()).view(len(order), -1, table.shape[-1])
+
+    if table.requires_grad:  # the backward pass of each gather fills a whole table, so do just one
+        return gather(order).split([size * len(table) for size in sizes], 1)
+    return map(gather, order.split(sizes, 1))  # a step at a time stays in the processor's cache

@@ -39,8 +39,8 @@ class PairInput(nn.Module):
         table = rows[:, :, None] + columns[:, None]
         if self.factors is not None:
             rows, columns = self.factors(words).chunk(2, -1)
-            table = table + rows[:, :, None] * columns[:, None]
-        return F.relu(table)
+            table = table.addcmul_(rows[:, :, None], columns[:, None])
+        return F.relu(table, inplace=True)
 
 
 class SequenceEncoder(nn.Module):

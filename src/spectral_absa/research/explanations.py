@@ -96,7 +96,7 @@ def _explain_table(
     output = run_passage(pipeline, row)
     rectangles = []
     for mention in mentions:
-        terms = mention["aspect"], mention["opinion"] or mention["aspect"]
+        terms = mention["aspect"] or mention["opinion"], mention["opinion"] or mention["aspect"]
         spans = [(term["start"], term["end"]) for term in terms]
         if all(map(passage.holds, spans)):
             rows, columns = (words_under(passage.words, span) for span in spans)

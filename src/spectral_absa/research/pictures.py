@@ -1,4 +1,4 @@
-"""Explanations as SVG or PNG."""
+"""Explanations and reliability plots as SVG or PNG."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..data.files import write_atomically
+from ..training.calibration import Reliability
 from .explanations import GraphExplanation, TableExplanation
 
 try:
@@ -24,9 +25,7 @@ BLUE, ORANGE = "#1763b8", "#b04f00"
 
 def draw(explanations: Sequence[GraphExplanation | TableExplanation], path: str | Path) -> None:
     """One panel for each explanation, top to bottom."""
-    path = Path(path)
-    if path.suffix.lower() not in (".svg", ".png"):
-        raise ValueError(f"{path}: a picture must end in .svg or .png")
+    picture_format(path)
     if len(explanations) > MOST_PANELS:
         raise ValueError(f"a picture holds {MOST_PANELS} sentences at most; give a shorter text")
     lengths = [len(e.tokens if isinstance(e, GraphExplanation) else e.words) for e in explanations]
@@ -41,8 +40,30 @@ def draw(explanations: Sequence[GraphExplanation | TableExplanation], path: str 
                 _draw_graph(panel, explanation)
             else:
                 _draw_table(panel, explanation)
-        with write_atomically(path) as draft:
-            figure.savefig(draft, format=path.suffix[1:].lower())
+        save_figure(figure, path)
+
+
+def draw_reliability(fit: Reliability, path: str | Path) -> None:
+    """The share that is right against the score. A dot's area shows its number of mentions."""
+    figure = Figure((4, 4), dpi=110, layout="constrained")
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color="#9aa3ad", linestyle="--", linewidth=1)
+    axes.plot(fit.scores, fit.right, color=BLUE, linewidth=1)
+    axes.scatter(fit.scores, fit.right, 8 + 400 * fit.counts / fit.counts.sum(), color=BLUE)
+    title = f"Calibration error {fit.error:.3f}, {fit.counts.sum():,} mentions"
+    axes.set(title=title, xlabel="score", ylabel="share that is right", aspect="equal")
+    save_figure(figure, path)
+
+
+def picture_format(path: str | Path) -> str:
+    if (suffix := Path(path).suffix.lower()) not in (".svg", ".png"):
+        raise ValueError(f"{path}: a picture must end in .svg or .png")
+    return suffix[1:]
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    with write_atomically(Path(path)) as draft:
+        figure.savefig(draft, format=picture_format(path))
 
 
 def _draw_graph(panel: Any, explanation: GraphExplanation) -> None:

@@ -10,7 +10,7 @@ from datasets import Features, List, Value
 from transformers import EvalPrediction
 
 from ..models.inputs import IGNORE
-from ..models.tagging import ABSENT
+from ..models.tagging import ABSENT, IMPLICIT_UNLABELLED
 
 Rows = Sequence[Sequence[Sequence[int]]]
 """For each text, rows of (aspect start, aspect end, opinion start, opinion end, sentiment)."""
@@ -95,8 +95,12 @@ def compute_aesc_metrics(outputs: EvalPrediction) -> dict[str, float]:
 
 def _unpadded(outputs: EvalPrediction) -> dict[str, Rows]:
     sides = {"predictions": outputs.predictions[0], "references": outputs.label_ids}
+    explicit_only = (np.asarray(outputs.label_ids) == IMPLICIT_UNLABELLED).all(-1).any(-1)
     return {
-        name: [[row for row in rows if row[0] != IGNORE] for rows in np.asarray(side).tolist()]
+        name: [
+            [row for row in rows if row[0] != IGNORE and not (strict and row[0] == ABSENT)]
+            for rows, strict in zip(np.asarray(side).tolist(), explicit_only, strict=True)
+        ]
         for name, side in sides.items()
     }
 

@@ -14,7 +14,9 @@ from ..data.records import Record, parse_records
 from ..data.splits import without
 from ..hub.loading import ModelName, make_pipeline
 from ..models.card import write_card
+from ..runtimes.threads import limit_threads
 from .adapters import add_lora
+from .calibration import calibrate, forget_calibration
 from .checkpoints import RunFolder
 from .defaults import with_defaults
 from .evaluation import evaluate_pipeline
@@ -53,7 +55,8 @@ def train(
         data: Labelled records, such as a `datasets.Dataset`.
         encoder: Start a new head on this encoder, or ...
         model: ... go on from this trained model.
-        dev: Records that choose the best epoch. Without them the last one is kept.
+        dev: Records that choose the best epoch and calibrate the scores. Without them the last
+            epoch is kept.
         settings: Fields of the model's config and of `AbsaTrainingArguments`, and `labels`.
         data_names, dev_name: What the model card calls the data.
 
@@ -72,10 +75,12 @@ def train(
         logger.warning("%d texts are in both train and dev, which flatters the dev scores", shared)
 
     model_settings, given = sort_settings(settings or {}, task)
+    limit_threads()
     set_seed(given.get("seed", 42))
     labels = model_settings.pop("labels", None) or labels_in(records + dev_records, task)
     glove = given.get("word_vectors")
     network, tokenizer = _start(task, encoder, model, labels, model_settings, glove, records)
+    forget_calibration(network.config)
     rows = encode_dataset(records, tokenizer, network.config)
     dev_rows = encode_dataset(dev_records, tokenizer, network.config) if dev_records else None
     arguments = with_defaults(
@@ -119,7 +124,9 @@ def train(
         )
     scores = {}
     if dev_records:
-        scores = evaluate_pipeline(make_pipeline(network, tokenizer, args.device), dev_records)
+        pipeline = make_pipeline(network, tokenizer, args.device)
+        calibrate(pipeline, dev_records)
+        scores = evaluate_pipeline(pipeline, dev_records)
     if args.should_save:
         network.save_pretrained(folder.draft)
         tokenizer.save_pretrained(folder.draft)

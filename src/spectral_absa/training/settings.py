@@ -23,6 +23,7 @@ Settings = dict[str, Any]
 
 _ARGUMENTS = {field.name: field.type for field in dataclasses.fields(AbsaTrainingArguments)}
 _SET_ELSEWHERE = {"output_dir", "task", "encoder_config", "format_version", "base_encoder"}
+_SET_ELSEWHERE |= {"score_temperature", "score_calibration"}
 
 
 def read_settings(recipe: Path | None, assignments: Iterable[str]) -> Settings:

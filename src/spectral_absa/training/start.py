@@ -54,6 +54,8 @@ def start_from_model(
         labels = model.config.labels
     if task != "aspects":
         settings = {**settings, "task": task}
+    if task == "aesc":
+        settings = {"implicit_aspects": False, **settings}
     try:
         return adapt(model, labels, **settings), tokenizer
     except StrictDataclassError as error:

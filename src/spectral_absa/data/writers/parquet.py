@@ -1,6 +1,7 @@
 """Parquet, with a row for each record and its mentions nested."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,16 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from .json_files import Records, as_text
+
+SPAN = pa.struct({"text": pa.string(), "start": pa.int64(), "end": pa.int64()})
+
+
+def mentions_type(labels: Collection[str]) -> pa.DataType:
+    """With `scores` for the `labels`, if there are any."""
+    mention = {"aspect": SPAN, "opinion": SPAN, "sentiment": pa.string(), "score": pa.float64()}
+    if labels:
+        mention["scores"] = pa.struct(dict.fromkeys(labels, pa.float64()))
+    return pa.list_(pa.struct(mention))
 
 
 def write_parquet(records: Records, path: Path) -> None:
@@ -20,14 +31,10 @@ def write_parquet(records: Records, path: Path) -> None:
             kinds[name] |= {str if too_large else type(value)} - {type(None)}
         labels |= dict.fromkeys(x for m in record["mentions"] for x in m.get("scores") or ())
 
-    span = pa.struct({"text": pa.string(), "start": pa.int64(), "end": pa.int64()})
-    mention = {"aspect": span, "opinion": span, "sentiment": pa.string(), "score": pa.float64()}
-    if labels:
-        mention["scores"] = pa.struct(dict.fromkeys(labels, pa.float64()))
     types = {name: _arrow_type(found) for name, found in kinds.items()}
-    types["mentions"] = pa.list_(pa.struct(mention))
+    types["mentions"] = mentions_type(labels)
     if "opinions" in types:
-        types["opinions"] = pa.list_(span)
+        types["opinions"] = pa.list_(SPAN)
     strings = {name for name, kind in types.items() if kind == pa.string()}
 
     rows = (

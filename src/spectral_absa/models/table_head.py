@@ -1,0 +1,87 @@
+"""The pair-table model above its encoder: from token states to logits."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from .configuration import PairTableTripletConfig
+from .encoders import span_mask
+from .table_gru import TableGRU
+from .table_layers import CharacterLSTM, PairInput, SequenceEncoder
+from .tagging import IMPLICIT_TAGS, TAGS
+
+
+class TableLogits(NamedTuple):
+    tags: Tensor
+    pairs: Tensor
+    implicit: Tensor | None
+
+
+class WordEncoder(nn.Module):
+    """S_0: a projection of each word's encoder vector, embedding and characters."""
+
+    def __init__(self, config: PairTableTripletConfig) -> None:
+        super().__init__()
+        size = config.get_text_config().hidden_size
+        self.embedding = self.characters = None
+        if config.use_word_embeddings:
+            rows = len(config.word_vocabulary or []) + config.num_word_buckets
+            self.embedding = nn.Embedding(rows, config.word_embedding_size)
+            size += config.word_embedding_size
+        if config.use_char_lstm:
+            self.characters = CharacterLSTM(config.char_size)
+            size += 2 * config.char_size
+        self.dropout = nn.Dropout(config.head_dropout)
+        self.projection = nn.Linear(size, config.sequence_size)
+        self.norm = nn.LayerNorm(config.sequence_size)
+
+    def forward(
+        self, states: Tensor, word_spans: Tensor, word_ids: Tensor | None, word_bytes: Tensor | None
+    ) -> Tensor:
+        pieces = span_mask(word_spans, states.shape[1]).to(states.dtype)
+        parts = [pieces / pieces.sum(-1, keepdim=True).clamp(min=1) @ states]
+        if self.embedding is not None:
+            parts.append(self.embedding(word_ids))
+        if self.characters is not None:
+            parts.append(self.characters(word_bytes))
+        return self.norm(self.projection(self.dropout(torch.cat(parts, dim=-1))))
+
+
+class PairTableHead(nn.Module):
+    """Layers of pair encoder and sequence encoder, then a tag per word and a label per cell."""
+
+    def __init__(self, config: PairTableTripletConfig) -> None:
+        super().__init__()
+        words, cells = config.sequence_size, config.table_size
+        depth = config.num_layers if config.use_pair_encoder else 0
+        guide = cells if depth and config.sequence_attention == "table" else None
+        self.words = WordEncoder(config)
+        self.pair_inputs = nn.ModuleList(
+            PairInput(words, cells, config.use_pair_product) for _ in range(depth or 1)
+        )
+        self.pair_encoders = nn.ModuleList(
+            TableGRU(cells, config.num_directions, stacked=layer > 0) for layer in range(depth)
+        )
+        self.sequence_encoders = nn.ModuleList(
+            SequenceEncoder(words, config.num_heads, guide, config.head_dropout)
+            for _ in range(config.num_layers)
+        )
+        self.tagger = nn.Linear(words, len(TAGS))
+        self.classifier = nn.Linear(cells, 1 + config.num_labels)
+        self.implicit = nn.Linear(words, len(IMPLICIT_TAGS)) if config.implicit_aspects else None
+
+    def forward(
+        self, states: Tensor, word_spans: Tensor, word_ids: Tensor | None, word_bytes: Tensor | None
+    ) -> TableLogits:
+        mask = word_spans[..., 1] > 0
+        cell_mask = mask[:, :, None] & mask[:, None]
+        words, table = self.words(states, word_spans, word_ids, word_bytes), None
+        for layer, sequence_encoder in enumerate(self.sequence_encoders):
+            if self.pair_encoders:
+                table = self.pair_encoders[layer](self.pair_inputs[layer](words), cell_mask, table)
+            words = sequence_encoder(words, mask, table)
+        if table is None:
+            table = self.pair_inputs[0](words)
+        implicit = None if self.implicit is None else self.implicit(words)
+        return TableLogits(self.tagger(words), self.classifier(table), implicit)

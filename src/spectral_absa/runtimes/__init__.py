@@ -1,0 +1,1 @@
+"""What runs a model besides plain torch: ONNX Runtime, and Ray for many processes."""

@@ -1,0 +1,80 @@
+"""ONNX graphs: built on first use, checked against torch, cached, and run."""
+
+import logging
+import os
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from .. import models
+from ..errors import ModelError, first_line, require_extra
+from ..hub.cache import cached_folder, fingerprint, model_files
+from ..hub.loading import load_model
+from .quantization import quantize
+from .tracing import PROBES, Network, probe, trace
+
+logger = logging.getLogger(__name__)
+
+FILES = {"onnx": "model.onnx", "onnx-int8": "model_int8.onnx"}
+TOLERANCES = {"onnx": 1e-3, "onnx-int8": 0.5}
+"""The relative error beyond which a graph counts as broken."""
+
+
+class Session:
+    """A graph on the CPU, with as many threads as torch has. Serves as a pipeline's `runtime`."""
+
+    def __init__(self, graph: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library loads
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        options.log_severity_level = 3
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # torch runs next
+        self.session = onnxruntime.InferenceSession(
+            graph,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it joins
+        )
+        self.names = [value.name for value in self.session.get_inputs()]
+
+    def __call__(self, batch: dict[str, Tensor]) -> Tensor:
+        [output] = self.session.run(None, {name: batch[name].numpy() for name in self.names})
+        return torch.from_numpy(output)
+
+
+def cached_graph(checkpoint: Path, backend: str) -> Path:
+    """The graph of the model in a folder. Past 2 GB, its weights are in a file beside it."""
+    require_extra("onnx", f"the backend {backend!r}", "onnxruntime", "onnxscript")
+    code = [*Path(models.__path__[0]).glob("*.py"), *Path(__file__).parent.glob("*.py")]
+    digest = fingerprint([*model_files(checkpoint), *sorted(code)], version("onnxruntime"))
+    folder = cached_folder(f"{backend}-{digest[:16]}", partial(_build, checkpoint, backend))
+    return folder / FILES[backend]
+
+
+def _build(checkpoint: Path, backend: str, folder: Path) -> None:
+    logger.info("First use of this model with %r: building its graph, in about a minute", backend)
+    model, tokenizer = load_model(checkpoint)
+    network, graph = Network(model), folder / FILES[backend]
+    batch = probe(model, tokenizer, *PROBES)
+    unlike = probe(model, tokenizer, " ".join(PROBES * 3), aspects=1)  # in every dimension
+    with torch.no_grad():
+        expected = network(**unlike)
+    if backend == "onnx-int8":
+        quantize(model.base_model, lambda: [network(**probe(model, tokenizer, x)) for x in PROBES])
+    folder.mkdir()
+    try:
+        trace(network, batch, graph)
+        if not (Session(graph)(unlike) - expected).norm() <= TOLERANCES[backend] * expected.norm():
+            raise ValueError("its graph doesn't give torch's answers")
+    except OSError:
+        raise
+    except Exception as error:  # the exporter and the runtime each have many kinds
+        raise ModelError(
+            f"this model can't run with {backend!r} ({first_line(error.__cause__ or error):.150}); "
+            "use the backend 'torch'"
+        ) from error

@@ -1,0 +1,136 @@
+"""A small model that learns from a large one's answers on unlabelled text."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from ..data.records import Record, parse_records
+from ..data.splits import pool, sentence_key
+from ..errors import DataError
+from ..hub.cache import fingerprint, model_files
+from ..hub.loading import ModelName, find_checkpoint, load
+from ..jobs.journal import Journal, open_journal
+from ..models.pipeline_base import CHUNK, PassagePipeline, text_of
+from .checkpoints import RunFolder
+from .run import train
+from .settings import Settings, sort_settings
+
+logger = logging.getLogger(__name__)
+
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+SMALL_TABLE = {"num_layers": 1, "table_size": 64, "num_directions": 2}
+SMALL_TABLE |= {"use_char_lstm": False, "use_word_embeddings": False}
+
+
+@dataclass
+class Teacher:
+    """A model that labels text.
+
+    Args:
+        finder: Finds the aspects that a classifier is asked about, in texts that name none.
+        backend, device: As for `load`.
+    """
+
+    model: ModelName
+    finder: ModelName = "triplets"
+    backend: str = "torch"
+    device: Any = None
+
+    def load(self, name: ModelName) -> PassagePipeline:
+        return load(name, backend=self.backend, device=self.device)
+
+    def label(self, pipeline: PassagePipeline, items: list[Any], journal: Journal) -> None:
+        """Add a record to the journal for each item that it doesn't hold yet."""
+        rest, finder = items[len(journal) :], None
+        if pipeline.model.config.task == "aspects" and not all("aspects" in x for x in rest):
+            finder = self.load(self.finder)
+            if finder.model.config.task == "aspects":
+                raise ValueError(f"the finder {self.finder} must find aspects, as 'triplets' does")
+        progress = iter(tqdm(rest, "Labelling", len(items), initial=len(journal), disable=None))
+        while chunk := list(islice(progress, CHUNK)):
+            if finder:
+                found = finder.records((x for x in chunk if "aspects" not in x), keep_going=True)
+                chunk = [item if "aspects" in item else next(found) for item in chunk]
+            journal.commit(pipeline.records(chunk, keep_going=True))
+
+
+def distill(
+    teacher: ModelName | Teacher,
+    texts: Iterable[Any],
+    output: str | Path,
+    *,
+    encoder: str = SMALL_ENCODER,
+    data: Iterable[Any] = (),
+    dev: Iterable[Any] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    data_names: Sequence[str] = (),
+    dev_name: str = "dev data",
+) -> dict[str, float]:
+    """Have `teacher` label `texts`, and train a student on that. The same call again resumes.
+
+    Args:
+        texts: Strings, or records with `text` and, for a classifier, perhaps `aspects`.
+        data: Labelled records to learn from as well. Their labels win over the teacher's.
+
+    The rest, and the result, are as for `train`.
+    """
+    teacher = teacher if isinstance(teacher, Teacher) else Teacher(teacher)
+    output, gold = Path(output), parse_records(data)
+    dev_records = parse_records([] if dev is None else dev)
+    if not overwrite:
+        RunFolder(output).refuse_occupied()
+    pipeline = teacher.load(teacher.model)
+    task = pipeline.model.config.task
+    settings = _student_settings(pipeline.model.config) | dict(settings or {})
+    sort_settings(settings, task)  # a mistake shows before the long part
+    items = _new_items(texts, gold + dev_records)
+
+    identity = fingerprint(model_files(find_checkpoint(teacher.model)), teacher, items)
+    output.mkdir(parents=True, exist_ok=True)
+    with open_journal(output / "labels.progress", identity) as journal:
+        teacher.label(pipeline, items, journal)
+        if faults := [f"{r['text']!r:.40}: {r['error']}" for r in journal if "error" in r]:
+            raise DataError.of(faults)
+        labelled = parse_records(journal)
+        logger.info("The teacher gave %d labels", sum(len(r["mentions"]) for r in labelled))
+        return train(
+            task,
+            pool([gold, labelled]),
+            output,
+            encoder=encoder,
+            dev=dev_records,
+            settings=settings,
+            overwrite=overwrite,
+            data_names=[*data_names, "model-labelled-text"],
+            dev_name=dev_name,
+        )
+
+
+def _student_settings(config: Any) -> Settings:
+    shared = {name: getattr(config, name) for name in ("labels", "split_sentences", "max_words")}
+    if config.task == "aspects":
+        return shared
+    return shared | SMALL_TABLE | {"implicit_aspects": config.implicit_aspects}
+
+
+def _new_items(texts: Iterable[Any], labelled: list[Record]) -> list[dict[str, Any]]:
+    """Each question once, and none about a text that has labels: dev data must stay unseen."""
+    known = {"", *(sentence_key(record["text"]) for record in labelled)}
+    items, total = {}, 0
+    for item in texts:
+        total += 1
+        aspects = item.get("aspects") if isinstance(item, Mapping) else None
+        question = {"text": text_of(item)} | ({"aspects": aspects} if aspects else {})
+        if sentence_key(question["text"]) not in known:
+            items[repr(question)] = question
+    if not items:
+        raise ValueError("there is no text to label, other than that of the labelled data")
+    if total > len(items):
+        logger.warning("Left out %d texts: empty, repeated, or labelled", total - len(items))
+    return list(items.values())

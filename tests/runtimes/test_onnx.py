@@ -1,0 +1,115 @@
+"""Each graph takes seconds to build, so a test checks all that it can on one."""
+
+import shutil
+import sys
+
+import numpy as np
+import pytest
+import torch
+from tiny import TEXTS, new_pipeline, triplets
+
+import spectral_absa as absa
+from spectral_absa.runtimes import onnx_graphs, threads
+
+LONG = " and ".join(["the pizza was great"] * 18)
+ASKED = [
+    {"text": TEXTS[0], "aspects": ["pizza", "waiter"]},
+    {"text": "Soup", "aspects": ["soup"]},
+    {"text": LONG, "aspects": ["pizza"]},
+    {"text": TEXTS[3], "aspects": ["bread", "room"]},
+]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPECTRAL_ABSA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+def scores(answers):
+    return np.array([[*m["scores"].values()] for mentions in answers for m in mentions])
+
+
+@pytest.mark.parametrize("family", ["bert", "modernbert", "xlnet"])
+def test_any_encoder_and_head_give_torchs_scores(family, encoders, tmp_path):
+    settings = {
+        "bert": {"frequency_filter": "auto", "graph_metric": "kernel", "score_temperature": 2},
+        "modernbert": {"graph_metric": "cosine", "num_graph_layers": 2},
+        "xlnet": {"num_graph_layers": 0},
+    }[family]
+    pipeline = new_pipeline("aspects", encoders(family), spectrum_length=20, **settings)
+    pipeline.model.save_pretrained(tmp_path)
+    pipeline.tokenizer.save_pretrained(tmp_path)
+    fast = absa.load(tmp_path, backend="onnx")
+    fast.model.forward = None  # torch has no part in it
+    for batch_size in 1, None:
+        assert scores(fast(ASKED, batch_size)) == pytest.approx(scores(pipeline(ASKED)), abs=1e-4)
+
+
+def test_int8_is_close_to_torch_and_independent_of_the_batch(trained):
+    exact, fast = (absa.load(trained("aspects"), backend=name) for name in ("torch", "onnx-int8"))
+    assert 0 < abs(scores(fast(ASKED)) - scores(exact(ASKED))).max() < 0.05
+    assert scores(fast(ASKED, 1)) == pytest.approx(scores(fast(ASKED * 2)[:4]), abs=1e-4)
+
+
+@pytest.mark.parametrize("backend", ["onnx", "onnx-int8"])
+def test_triplets(backend, trained, cli):
+    exact, fast = (absa.load(trained("triplets"), backend=name) for name in ("torch", backend))
+    fast.model.encoder.forward = None
+    assert [*map(triplets, fast(TEXTS))] == [*map(triplets, exact(TEXTS))]
+    assert fast(["", LONG])[0] == []
+    arguments = "--text", TEXTS[0], "--model", trained("triplets"), "--backend", backend
+    result = cli("analyze", *arguments)
+    assert triplets(result.records[0]["mentions"]) == triplets(exact(TEXTS[0])) != []
+    assert "building its graph" not in result.err
+
+
+def test_exported_graphs_run_in_onnx_runtime_alone(trained, cli, tmp_path):
+    assert cli("export", trained("triplets"), "out", "--onnx").status == 0
+    import onnxruntime  # after the package has switched its telemetry off
+
+    model, tokenizer = absa.load_model("out")
+    batch = tokenizer(TEXTS, padding=True, return_tensors="pt")
+    batch = {name: batch[name] for name in ("input_ids", "attention_mask")}
+    expected = model.encoder(**batch)[0].detach().numpy()
+    for name, tolerance in ("model.onnx", 1e-4), ("model_int8.onnx", 0.2):
+        graph = tmp_path / "out/onnx" / name
+        feed = {name: value.numpy() for name, value in batch.items()}
+        [states] = onnxruntime.InferenceSession(graph).run(["last_hidden_state"], feed)
+        assert states == pytest.approx(expected, abs=tolerance)
+        assert sys.prefix.encode() not in graph.read_bytes()
+
+
+def test_new_weights_get_a_new_graph_and_a_wrong_graph_is_refused(trained, tmp_path, monkeypatch):
+    folder = shutil.copytree(trained("triplets"), tmp_path / "model")
+    old = onnx_graphs.cached_graph(folder, "onnx")
+    model, _ = absa.load_model(trained("triplets"))
+    model.encoder.embeddings.LayerNorm.weight.data *= -1
+    model.save_pretrained(folder)
+    monkeypatch.setattr(onnx_graphs, "trace", lambda network, batch, path: shutil.copy(old, path))
+    with pytest.raises(absa.ModelError, match=r"doesn't give torch's answers.*backend 'torch'"):
+        absa.load(folder, backend="onnx")
+
+
+def test_refusals(trained, monkeypatch):
+    with pytest.raises(ValueError, match="runs on the CPU"):
+        absa.load(trained("aspects"), backend="onnx", device="cuda")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(ImportError, match=r"the extra \[onnx\]"):
+        absa.load(trained("aspects"), backend="onnx")
+
+
+@pytest.mark.parametrize(
+    ("cores", "chosen", "expected"), [(2, None, [2]), (2, "64", []), (128, None, [])]
+)
+def test_threads_stay_within_a_containers_limit(cores, chosen, expected, trained, monkeypatch):
+    folder, calls = trained("aspects"), []
+    monkeypatch.setattr(threads.joblib, "cpu_count", lambda: cores)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 64)
+    monkeypatch.setattr(torch, "set_num_threads", calls.append)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    if chosen:
+        monkeypatch.setenv("OMP_NUM_THREADS", chosen)
+    absa.load(folder)
+    assert calls == expected

@@ -1,0 +1,69 @@
+import pytest
+from tiny import RECORDS, TEXTS, record, triplets, write_jsonl
+
+import spectral_absa as absa
+from spectral_absa.training import distillation
+
+QUICK = {"max_steps": 120, "learning_rate": 3e-3, "head_learning_rate": 1e-2, "head_dropout": 0}
+QUICK |= {"save_strategy": "no", "logging_strategy": "no", "freeze_embeddings": False}
+
+
+@pytest.fixture
+def lessons(monkeypatch):
+    """What a student would be trained on."""
+    given = []
+    monkeypatch.setattr(distillation, "train", lambda _, data, *__, **___: given.extend(data) or {})
+    return given
+
+
+@pytest.mark.parametrize("task", ["aspects", "triplets"])
+def test_a_student_of_another_family_learns_from_bare_text(task, trained, encoders, cli, tmp_path):
+    (tmp_path / "texts.txt").write_text("\n".join(TEXTS))
+    settings = QUICK | ({"sequence_size": 32, "max_steps": 200} if task == "triplets" else {})
+    result = cli(
+        *("distill", "--model", trained(task), "--texts", "texts.txt", "-o", "student"),
+        *("--encoder", encoders("bert"), "--finder", trained("triplets")),
+        *(f"--set={key}={value}" for key, value in settings.items()),
+    )
+    assert result.status == 0, result.err
+    student, teacher = absa.load("student"), absa.load(trained(task))
+    assert student.model.config.get_text_config().model_type == "bert"
+    assert [*map(triplets, student(RECORDS))] == [*map(triplets, teacher(RECORDS))]
+    assert "model-labelled" in (tmp_path / "student/README.md").read_text()
+    assert not list(tmp_path.glob("student/*.progress"))
+
+
+def test_given_labels_win_and_dev_stays_unseen(trained, lessons, tmp_path, caplog):
+    gold = record(TEXTS[0], ("pizza", "great", "neutral"))
+    texts = [TEXTS[0], TEXTS[1].upper(), TEXTS[2], TEXTS[2], " "]
+    absa.distill(trained("triplets"), texts, tmp_path, data=[gold], dev=RECORDS[1:2])
+    assert [triplets(lesson["mentions"]) for lesson in lessons] == [
+        [("pizza", "great", "neutral")],
+        [("battery life", "average", "neutral")],
+    ]
+    assert "Left out 4 texts" in caplog.text
+
+
+def test_rows_may_name_their_aspects(trained, lessons, cli, tmp_path):
+    rows = [{"text": TEXTS[0], "aspects": "waiter"}, {"text": TEXTS[2]}]
+    arguments = "--model", trained("aspects"), "--finder", trained("triplets"), "-o", "student"
+    cli("distill", "--texts", write_jsonl(tmp_path / "in.jsonl", rows), *arguments)
+    assert [triplets(lesson["mentions"]) for lesson in lessons] == [
+        [("waiter", None, "negative")],
+        [("battery life", None, "neutral")],
+    ]
+    rows[0]["aspects"] = "soup"
+    error = cli("distill", "--texts", write_jsonl(tmp_path / "in.jsonl", rows), *arguments).error
+    assert "'soup' is not in the text" in error
+
+
+def test_a_run_that_was_cut_short_keeps_the_teachers_labels(trained, lessons, tmp_path):
+    teacher = trained("triplets")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(distillation, "train", lambda *_, **__: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            absa.distill(teacher, TEXTS, tmp_path)
+        patch.undo()
+        patch.setattr(absa.TripletExtractionPipeline, "records", None)
+        absa.distill(teacher, TEXTS, tmp_path)
+    assert [len(lesson["mentions"]) for lesson in lessons] == [2, 2, 1, 3, 0]
