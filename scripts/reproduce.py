@@ -85,7 +85,7 @@ def cells(grid: dict[str, Any], table: dict[str, Any]) -> Iterator[list[list[Run
         by_data = row.get("by_data", [{}] * len(row["data"]))
         yield [
             [
-                Run(row, data, grid.get("data", {}).get(data, {}) | shared | extra | {"seed": seed})
+                Run(row, data, shared | grid.get("data", {}).get(data, {}) | extra | {"seed": seed})
                 for seed in row["seeds"]
             ]
             for data, extra in zip(row["data"], by_data, strict=True)
@@ -107,7 +107,8 @@ def render(grid: dict[str, Any], results: dict[str, Any]) -> Iterator[str]:
                     f"<br>*published: {row['published'][index]}*" if "published" in row else ""
                 )
                 texts.append(_figures(done, row) + published)
-            epochs = row_runs[0][0].settings["num_train_epochs"]
+            counts = [str(runs[0].settings["num_train_epochs"]) for runs in row_runs]
+            epochs = ", ".join(counts if len(set(counts)) > 1 else counts[:1])
             yield f"| {row['name']} | {epochs} | {' | '.join(texts)} |"
         if machines:
             yield f"\nRun on {'; '.join(sorted(machines))}."
