@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -129,6 +130,34 @@ def test_stored_checkpoints_give_what_they_gave(folder):
         assert mention == stored | {
             k: pytest.approx(stored[k], abs=1e-4) for k in stored if "score" in k
         }
+
+
+OWN_CODE = """
+import sys, pytest, transformers
+pipelines = [transformers.pipeline(model=path, trust_remote_code=True) for path in sys.argv[1:]]
+
+import spectral_absa as absa
+from tiny import RECORDS
+for path, old in zip(sys.argv[1:], pipelines):
+    new = absa.load(path)
+    assert type(old.model) is not type(new.model)
+    mixed = type(new)(model=old.model, tokenizer=old.tokenizer)
+    for pipeline in old, mixed:
+        assert absa.evaluate_pipeline(pipeline, RECORDS) == absa.evaluate_pipeline(new, RECORDS)
+    rows = [absa.encode_dataset(RECORDS, p.tokenizer, p.model.config).to_list() for p in (old, new)]
+    assert rows[0] == rows[1]
+    with pytest.raises(ValueError, match="open it with load"):
+        absa.calibrate(old, RECORDS)
+"""
+
+
+def test_a_stored_checkpoint_on_its_own_code_works_with_the_package(tmp_path):
+    folders = [tmp_path / "aspects", tmp_path / "triplets"]
+    for folder in folders:
+        shutil.copytree(STORED / "format-1" / folder.name, folder)
+        shutil.unpack_archive(STORED / "format-1-code.zip", folder)
+    env = {"PYTHONPATH": STORED.parent, "HF_MODULES_CACHE": tmp_path / "modules"}
+    python("-c", OWN_CODE, *folders, env=env)
 
 
 def test_compression_keeps_the_largest_directions():

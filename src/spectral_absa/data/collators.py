@@ -62,6 +62,11 @@ def encode_dataset(
     return Dataset.from_list(rows)
 
 
+def finds_implicit(config: AbsaConfig) -> bool:
+    """A model that runs on its checkpoint's own, older code has no such setting."""
+    return getattr(config, "implicit_aspects", False)
+
+
 def label_index(sentiment: str, config: AbsaConfig) -> int:
     if sentiment not in config.labels:
         raise ValueError(f"the sentiment {sentiment!r} is not among the model's: {config.labels}")
@@ -123,7 +128,7 @@ def _table_rows(
         targets, inputs = table_targets(record, config), table_inputs(record["text"])
         labels: list[list[Triplet]] = [[] for _ in inputs]
         for target in targets:
-            if target[0] is None and target[2] != ABSENT and not config.implicit_aspects:
+            if target[0] is None and target[2] != ABSENT and not finds_implicit(config):
                 lost[f"the aspect is implicit{remedy}"] += 1
                 continue
             if target[1] is None and config.task == "triplets":
@@ -136,7 +141,7 @@ def _table_rows(
                     triplets.append(triplet)
         for (features, passage), triplets in zip(inputs, labels, strict=True):
             lost.update(["a term overlaps another"] * _untagged(triplets, len(passage.words)))
-            if config.implicit_aspects and (record.get("implicit_unlabelled") or not labelled):
+            if finds_implicit(config) and (record.get("implicit_unlabelled") or not labelled):
                 triplets.append(IMPLICIT_UNLABELLED)
             yield {**features, "labels": triplets or [(IGNORE,) * 5]}
 

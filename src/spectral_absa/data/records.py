@@ -49,6 +49,8 @@ def parse_record(raw: object) -> Record:
     opinions = raw.get("opinions") or []
     if not isinstance(opinions, list):
         raise ValueError(f"'opinions' must be a list of spans, not {opinions!r:.40}")
+    if raw.get("implicit_unlabelled") not in (None, True, False):
+        raise ValueError("'implicit_unlabelled' must be true or false")
     record: Record = {
         "text": text,
         "mentions": sorted((_mention(text, m) for m in raw["mentions"]), key=text_order),

@@ -85,7 +85,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         if encoder_states is None:
             encoder_states = self.encode(input_ids, mask, **kwargs)
-        logits = self.head(encoder_states, word_spans, word_ids, word_bytes)
+        logits = TableLogits(*self.head(encoder_states, word_spans, word_ids, word_bytes))
         lengths = (word_spans[..., 1] > 0).sum(1).tolist()
         loss = None if labels is None else self._loss(logits, labels, lengths)
         decoded = (None, None) if self.training else self._decode(logits, lengths)

@@ -27,7 +27,8 @@ class AspectSentimentPipeline(PassagePipeline):
     def _forward(self, batch: dict[str, Tensor], **kwargs: Any) -> dict[str, Tensor]:
         run = self.runtime
         logits = run(batch) if run else self.model(**batch, return_dict=True).logits
-        return {"probabilities": (logits.float() / self.model.config.score_temperature).softmax(-1)}
+        temperature = getattr(self.model.config, "score_temperature", 1)  # older code has none
+        return {"probabilities": (logits.float() / temperature).softmax(-1)}
 
     def postprocess(self, job: Job, **kwargs: Any) -> dict[str, Any]:
         answers: dict[Offsets, list[float]] = {}

@@ -28,8 +28,9 @@ class TripletExtractionPipeline(PassagePipeline):
         return Job(text, self.table_inputs(text))
 
     def _forward(self, batch: dict[str, Tensor], **kwargs: Any) -> dict[str, Tensor]:
-        states = self.runtime(batch) if self.runtime else None
-        output = self.model(**batch, encoder_states=states, return_dict=True)
+        if self.runtime:
+            batch = {**batch, "encoder_states": self.runtime(batch)}
+        output = self.model(**batch, return_dict=True)
         return {"triplets": output.triplets, "scores": output.scores}
 
     def postprocess(self, job: Job, **kwargs: Any) -> dict[str, Any]:

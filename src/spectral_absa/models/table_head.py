@@ -15,7 +15,7 @@ from .tagging import IMPLICIT_TAGS, TAGS
 class TableLogits(NamedTuple):
     tags: Tensor
     pairs: Tensor
-    implicit: Tensor | None
+    implicit: Tensor | None = None
 
 
 class WordEncoder(nn.Module):
@@ -73,7 +73,8 @@ class PairTableHead(nn.Module):
 
     def forward(
         self, states: Tensor, word_spans: Tensor, word_ids: Tensor | None, word_bytes: Tensor | None
-    ) -> TableLogits:
+    ) -> tuple[Tensor, ...]:
+        """The fields of `TableLogits` that this head has."""
         mask = word_spans[..., 1] > 0
         cell_mask = mask[:, :, None] & mask[:, None]
         words, table = self.words(states, word_spans, word_ids, word_bytes), None
@@ -83,5 +84,5 @@ class PairTableHead(nn.Module):
             words = sequence_encoder(words, mask, table)
         if table is None:
             table = self.pair_inputs[0](words)
-        implicit = None if self.implicit is None else self.implicit(words)
-        return TableLogits(self.tagger(words), self.classifier(table), implicit)
+        logits = self.tagger(words), self.classifier(table)
+        return logits if self.implicit is None else (*logits, self.implicit(words))

@@ -57,6 +57,8 @@ def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> None:
     No span or sentiment changes. With few records the fit stays close to no change at all.
     """
     config, field = pipeline.model.config, _field(pipeline.model.config)
+    if not hasattr(config, field) or not hasattr(pipeline, "runtime"):
+        raise ValueError("this checkpoint's own code predates calibration: open it with load()")
     unfiltered = make_pipeline(pipeline.model, pipeline.tokenizer, pipeline.device)
     unfiltered.runtime = pipeline.runtime
     aspects, before = config.task == "aspects", getattr(config, field)

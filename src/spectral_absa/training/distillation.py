@@ -56,7 +56,8 @@ class Teacher:
             if finder:
                 found = finder.records((x for x in chunk if "aspects" not in x), keep_going=True)
                 chunk = [item if "aspects" in item else next(found) for item in chunk]
-            journal.commit(pipeline.records(chunk, keep_going=True))
+            records = zip(chunk, pipeline.records(chunk, keep_going=True), strict=True)
+            journal.commit(item if "error" in item else record for item, record in records)
 
 
 def distill(

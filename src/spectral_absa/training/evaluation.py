@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from torch import distributed
 from tqdm.auto import tqdm
 
-from ..data.collators import label_index, offsets, table_targets
+from ..data.collators import finds_implicit, label_index, offsets, table_targets
 from ..data.records import CONFLICT, Record, has_implicit, parse_records
 from ..models.pipeline_base import PassagePipeline
 from .metrics import AescMetric, SentimentMetric, TripletMetric
@@ -34,7 +34,7 @@ class Comparison:
         self.gold: list[Any] = parse_records(records)
         config = pipeline.model.config
         wanted = pipeline._postprocess_params.get("implicit", True)
-        implicit = wanted and config.task == "triplets" and config.implicit_aspects
+        implicit = wanted and finds_implicit(config)
         roles = ["aspect"] * (not implicit) + ["opinion"] * (config.task == "triplets")
         for role in roles:
             _keep_those_with(role, self.gold, config.task)
@@ -104,8 +104,10 @@ def _predict(pipeline: PassagePipeline, gold: list[Record]) -> list[Any]:
     together = distributed.is_available() and distributed.is_initialized()
     rank, size = (distributed.get_rank(), distributed.get_world_size()) if together else (0, 1)
     share = gold[rank::size]
-    asked = pipeline.model.config.task == "aspects"  # each aspect then needs its answer
-    answers = pipeline.records(share, min_score=0) if asked else pipeline.records(share)
+    if pipeline.model.config.task == "aspects" and pipeline._postprocess_params.get("min_score"):
+        answers = pipeline.records(share, min_score=0)  # each aspect needs its answer
+    else:
+        answers = pipeline.records(share)
     progress = tqdm(answers, "Scoring", len(share), disable=bool(rank) or None)
     shares: list[Any] = [list(progress)] * size
     if together:
