@@ -1,15 +1,21 @@
 import json
+import shutil
 import tomllib
 from pathlib import Path
 
+import behaviour
 import pytest
 import reproduce
+import speed_page
 from respell import NATURAL, respell
-from tiny import RECORDS, record, triplets, write_jsonl
+from tiny import RECORDS, TEXTS, record, triplets, write_jsonl
+from variants import make_variants
 
 from spectral_absa.data.benchmarks import catalogue
 from spectral_absa.data.records import parse_records
 from spectral_absa.training.settings import sort_settings
+
+DOCS = Path(__file__).parent.parent / "docs"
 
 
 def test_respelling_moves_the_offsets():
@@ -69,3 +75,52 @@ class Spy:
     def __call__(self, task, data, *arguments, **options):
         self.data.append(data)
         return self.train(task, data, *arguments, **options)
+
+
+def test_variants_and_their_labels():
+    tea = record("The tea was cold .", ("tea", "cold", "negative"))
+    records = parse_records([RECORDS[0], tea, record("It was not bad", ("It", "bad", "positive"))])
+    made = {
+        name: [(variant.record["text"], triplets(variant.checked)) for variant in variants]
+        for name, variants in make_variants(records).items()
+    }
+    pizza, waiter = ("pizza", "great", "positive"), ("waiter", "rude", "negative")
+    assert made["mixed polarity"] == [(TEXTS[0], [pizza, waiter])]
+    assert made["negation"] == [
+        ("The pizza was not great but the waiter was rude.", [("pizza", "not great", "negative")]),
+        ("The pizza was great but the waiter was not rude.", [("waiter", "not rude", "positive")]),
+        ("The tea was not cold .", [("tea", "not cold", "positive")]),
+    ]
+    assert [checked for _, checked in made["another aspect flipped"]] == [[waiter], [pizza]]
+    assert made["an unrelated clause"][0] == (
+        "The pizza was great but the waiter was rude, but the tea was cold .",
+        [pizza, waiter],
+    )
+    text, checked = made["a list"][0]
+    assert sorted(checked) == [pizza, ("tea", "cold", "negative"), waiter]
+    assert text == ", ".join(f"{opinion} {aspect}" for aspect, opinion, _ in checked) + "."
+
+
+def test_a_behaviour_check_fails_on_a_wrong_sentiment_or_opinion():
+    [variant] = make_variants(parse_records(RECORDS[:1]))["mixed polarity"]
+    pizza, waiter = variant.checked
+    for answer, expected in [
+        ([pizza, waiter], [True, True]),
+        ([pizza], [True, False]),
+        ([pizza | {"sentiment": "negative"}, waiter | {"opinion": None}], [False, True]),
+        ([pizza, pizza | {"opinion": waiter["opinion"]}, waiter], [False, True]),
+    ]:
+        assert behaviour.passes(lambda _, answer=answer: [answer], [variant]) == expected
+
+
+def test_the_speed_page_shows_what_was_measured(tmp_path):
+    page = shutil.copyfile(DOCS / "speed.md", tmp_path / "speed.md")
+    rows = json.loads((DOCS / "speed.json").read_text())
+    speed_page.write(rows, page)
+    assert page.read_text() == (DOCS / "speed.md").read_text()
+
+    rows[1] |= {"seconds": [9, 18, 36], "sentences": 1000, "cores": 2}
+    rows[1] |= {"per_second": 100, "quality": 90, "same": 99, "gb": 1}
+    rows[0] |= {"per_second": 25}
+    speed_page.write(rows, page)
+    assert "| 100 (50 to 200) | 4.00 | 90.00 | 99.00 | 1.0 | 40 |" in page.read_text()
