@@ -1,6 +1,5 @@
 """The models that ship with the package: each an update over a public encoder, and a card."""
 
-import hashlib
 import json
 import logging
 import shutil
@@ -17,7 +16,7 @@ from transformers import AutoModel, AutoTokenizer
 from .. import models
 from ..errors import ModelError
 from ..models.encoders import hub_id
-from .cache import cached_folder
+from .cache import cached_folder, fingerprint
 from .compression import apply_update, compress
 
 logger = logging.getLogger(__name__)
@@ -34,10 +33,8 @@ def bundled_names() -> list[str]:
 def bundled_checkpoint(name: str) -> Path:
     """An ordinary checkpoint of a bundled model, merged into the cache on first use."""
     bundle = FOLDER / f"{name}.safetensors"
-    digest = hashlib.sha256()
-    for file in bundle, *_card(name), *sorted(Path(models.__path__[0]).glob("*.py")):
-        digest.update(file.read_bytes())
-    return cached_folder(f"{name}-{digest.hexdigest()[:16]}", partial(unpack, bundle))
+    digest = fingerprint([bundle, *_card(name), *sorted(Path(models.__path__[0]).glob("*.py"))])
+    return cached_folder(f"{name}-{digest[:16]}", partial(unpack, bundle))
 
 
 def pack(checkpoint: Path, bundle: Path, encoder: str, revision: str, rank: int) -> None:

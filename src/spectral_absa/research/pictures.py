@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..data.files import write_atomically
-from ..training.calibration import Reliability
 from .explanations import GraphExplanation, TableExplanation
 
 try:
@@ -18,6 +17,9 @@ except ImportError:
     raise ImportError(
         "pictures need matplotlib: install spectral_absa with the extra [plot]"
     ) from None
+
+if TYPE_CHECKING:
+    from ..training.calibration import Reliability
 
 MOST_PANELS = 12
 BLUE, ORANGE = "#1763b8", "#b04f00"
@@ -43,7 +45,7 @@ def draw(explanations: Sequence[GraphExplanation | TableExplanation], path: str 
         save_figure(figure, path)
 
 
-def draw_reliability(fit: Reliability, path: str | Path) -> None:
+def draw_reliability(fit: "Reliability", path: str | Path) -> None:
     """The share that is right against the score. A dot's area shows its number of mentions."""
     figure = Figure((4, 4), dpi=110, layout="constrained")
     axes = figure.subplots()

@@ -4,15 +4,14 @@ from typing import Any
 
 from torch import nn
 
+from ..errors import require_extra
 from ..models.encoders import AbsaPreTrainedModel
 
 
 def add_lora(model: AbsaPreTrainedModel, rank: int = 16) -> Any:
     """Wrap `model` for peft. After training, save what `merge_and_unload()` returns."""
-    try:
-        from peft import LoraConfig, get_peft_model
-    except ImportError:
-        raise ImportError("LoRA needs peft: install spectral_absa with the extra [lora]") from None
+    require_extra("lora", "LoRA", "peft")
+    from peft import LoraConfig, get_peft_model
 
     layers = model.base_model.named_modules(prefix=model.base_model_prefix)
     config = LoraConfig(

@@ -13,7 +13,7 @@ from ..data.records import Record, parse_records
 from ..data.splits import pool, sentence_key
 from ..errors import DataError
 from ..hub.cache import fingerprint, model_files
-from ..hub.loading import ModelName, find_checkpoint, load
+from ..hub.loading import ModelName, load
 from ..jobs.journal import Journal, open_journal
 from ..models.pipeline_base import CHUNK, PassagePipeline, text_of
 from .checkpoints import RunFolder
@@ -92,7 +92,7 @@ def distill(
     sort_settings(settings, task)  # a mistake shows before the long part
     items = _new_items(texts, gold + dev_records)
 
-    identity = fingerprint(model_files(find_checkpoint(teacher.model)), teacher, items)
+    identity = fingerprint(model_files(Path(pipeline.model.name_or_path)), teacher, items)
     output.mkdir(parents=True, exist_ok=True)
     with open_journal(output / "labels.progress", identity) as journal:
         teacher.label(pipeline, items, journal)
