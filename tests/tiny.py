@@ -101,12 +101,13 @@ def make_tokenizer(family):
     )
 
 
-def save_encoder(family, folder):
+def save_encoder(family, folder, **settings):
     tokenizer = make_tokenizer(family)
     ids = {"pad_token_id": 1, "bos_token_id": 0, "eos_token_id": 2}
     config = transformers.AutoConfig.for_model(
         family, vocab_size=len(tokenizer), **ids, **FAMILIES[family]
     )
+    config.update(settings)
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)

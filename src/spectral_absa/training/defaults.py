@@ -44,7 +44,6 @@ def with_defaults(
         "use_cpu": on_cpu,
         "dataloader_pin_memory": not on_cpu,
         "disable_tqdm": not sys.stderr.isatty(),
-        "gradient_checkpointing_kwargs": {"use_reentrant": False},
     }
     settings = defaults | given
     if has_dev:

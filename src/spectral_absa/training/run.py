@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from datasets import Dataset
 from transformers import EarlyStoppingCallback, set_seed
 
 from ..data.collators import AbsaCollator, encode_dataset
@@ -20,6 +21,7 @@ from .calibration import calibrate, forget_calibration
 from .checkpoints import RunFolder
 from .defaults import with_defaults
 from .evaluation import evaluate_pipeline
+from .freezing import freeze_layers
 from .glove import read_glove
 from .metrics import compute_aesc_metrics, compute_aspect_metrics, compute_triplet_metrics
 from .settings import Settings, sort_settings
@@ -82,7 +84,9 @@ def train(
     network, tokenizer = _start(task, encoder, model, labels, model_settings, glove, records)
     forget_calibration(network.config)
     rows = encode_dataset(records, tokenizer, network.config)
-    dev_rows = encode_dataset(dev_records, tokenizer, network.config) if dev_records else None
+    dev_rows = (
+        _by_length(encode_dataset(dev_records, tokenizer, network.config)) if dev_records else None
+    )
     arguments = with_defaults(
         given, network.config, len(rows), has_dev=bool(dev_rows), is_new=not model
     )
@@ -90,6 +94,8 @@ def train(
 
     if args.freeze_embeddings:
         network.base_model.get_input_embeddings().requires_grad_(False)
+    learner = add_lora(network, args.lora_rank) if args.lora_rank else network
+    freeze_layers(network.base_model, args.freeze_layers)
     with args.main_process_first(local=False):
         run = [
             task,
@@ -103,7 +109,7 @@ def train(
         folder.claim(run, overwrite, leads=args.should_save)
     patience = args.early_stopping_patience
     trainer = AbsaTrainer(
-        add_lora(network, args.lora_rank) if args.lora_rank else network,
+        learner,
         args,
         AbsaCollator(tokenizer),
         rows,
@@ -166,6 +172,12 @@ def _start(
     network, tokenizer = start_from_encoder(str(encoder), task, labels, settings)
     network.head.words.embedding.weight.data[: len(table)] = table
     return network, tokenizer
+
+
+def _by_length(rows: Dataset) -> Dataset:
+    """Sorted rows need little padding."""
+    lengths = [len(ids) for ids in rows["input_ids"]]
+    return rows.select(sorted(range(len(rows)), key=lengths.__getitem__))
 
 
 def _describe(trainer: AbsaTrainer, texts: int, continued: bool) -> str:

@@ -1,0 +1,40 @@
+import re
+
+import pytest
+import torch
+import transformers
+from tiny import FAMILIES, RECORDS, save_encoder
+
+import spectral_absa as absa
+
+STEPS = {"max_steps": 2, "warmup_steps": 0, "learning_rate": 1e-2, "save_strategy": "no"}
+
+
+def deep_encoder(family, folder):
+    kinds = {"layer_types": ["full_attention"] * 3} if family == "modernbert" else {}
+    return save_encoder(family, folder, num_hidden_layers=3, **kinds)
+
+
+@pytest.mark.parametrize(
+    ("family", "more"),
+    [*((family, {}) for family in FAMILIES if family != "albert"), ("bert", {"lora_rank": 2})],
+)
+def test_only_the_layers_above_the_frozen_ones_learn(family, more, tmp_path):
+    encoder = deep_encoder(family, tmp_path / "encoder")
+    settings = STEPS | more | {"freeze_layers": 2, "freeze_embeddings": False}
+    absa.train("aspects", RECORDS, tmp_path / "m", encoder=encoder, settings=settings)
+    before = transformers.AutoModel.from_pretrained(encoder).state_dict()
+    after = absa.load(tmp_path / "m").model.base_model.state_dict()
+    changed = [name for name in after if not torch.equal(after[name], before[name])]
+    assert {layer for name in changed for layer in re.findall(r"\d+", name)[:1]} == {"2"}
+    assert not [name for name in changed if "emb" in name]
+
+
+@pytest.mark.parametrize(
+    ("family", "count", "message"),
+    [("bert", 4, "encoder's 3, not 4"), ("bert", -1, "from 0"), ("albert", 1, "share weights")],
+)
+def test_layers_that_cannot_be_frozen_are_refused(family, count, message, tmp_path):
+    encoder, settings = deep_encoder(family, tmp_path / "encoder"), {"freeze_layers": count}
+    with pytest.raises(ValueError, match=message):
+        absa.train("aspects", RECORDS, tmp_path / "m", encoder=encoder, settings=settings)
