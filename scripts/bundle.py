@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import hardware
 import typer
-from pool_data import ASTE, SEMEVAL
+from pool_data import read_recipe
 from respell import AS_TYPED, respell
 
 import spectral_absa as absa
@@ -28,7 +28,7 @@ RANKS = {"aspects": 64, "triplets": 32}
 def main(task: str, work: Path) -> None:
     bundle = bundled.FOLDER / f"{task}.safetensors"
     bundled.pack(work / task, bundle, ENCODER, REVISION, RANKS[task])
-    pipeline, names = absa.load(task), SEMEVAL if task == "aspects" else ASTE
+    pipeline, names = absa.load(task), read_recipe(task)["reported"]
     train, dev = (
         absa.read_dataset(work / f"data/{task}-{split}.jsonl") for split in ("train", "dev")
     )
@@ -48,7 +48,7 @@ def main(task: str, work: Path) -> None:
         "megabytes": f"{bundle.stat().st_size / 1e6:.1f}",
         "rank": RANKS[task],
         "hardware": hardware.describe(),
-        "spellings": _spellings(pipeline) if task == "triplets" else "",
+        "spellings": _spellings(pipeline, names) if task == "triplets" else "",
     }
     details = Template((ROOT / f"scripts/recipes/{task}.md").read_text("utf-8")).substitute(facts)
     with TemporaryDirectory() as folder:
@@ -64,13 +64,13 @@ def main(task: str, work: Path) -> None:
         (ROOT / f"model_cards/{task}.md").write_bytes(Path(folder, "README.md").read_bytes())
 
 
-def _spellings(pipeline: absa.TripletExtractionPipeline) -> str:
-    rows = [f"| Spelling | {' | '.join(ASTE)} |", "|---|---|---|"]
+def _spellings(pipeline: absa.TripletExtractionPipeline, names: list[str]) -> str:
+    rows = [f"| Spelling | {' | '.join(names)} |", "|---" * (1 + len(names)) + "|"]
     cache: dict[bytes, object] = {}  # most spellings reach the model as the same input
     records = pipeline.records
     pipeline.records = lambda inputs: records(inputs, cache=cache)
     for spelling, rules in AS_TYPED.items():
-        tests = (respell(absa.read_dataset(name, "test"), rules) for name in ASTE)
+        tests = (respell(absa.read_dataset(name, "test"), rules) for name in names)
         scores = (f"{100 * absa.evaluate_pipeline(pipeline, test)['f1']:.2f}" for test in tests)
         rows.append(f"| {spelling} | {' | '.join(scores)} |")
     return "\n".join(rows)

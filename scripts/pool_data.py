@@ -1,54 +1,139 @@
-"""Write the bundled models' training and dev files: restaurants and laptops together.
+"""Write a bundled model's training and dev files, from the sources that its recipe names.
 
-    python scripts/pool_data.py FOLDER
+    python scripts/pool_data.py TASK FOLDER
 
-No training or dev sentence is in a test set, and no training sentence is in the dev file.
+No training or dev sentence is in a held-out test split, and no training sentence is in a held-out
+dev split. Reviews are compared sentence by sentence, without case, spaces or punctuation.
 """
 
+import math
 import random
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 import typer
+from variants import make_variants
 
 from spectral_absa import read_dataset, read_semeval, write_records
 from spectral_absa.data.benchmarks import Benchmark
+from spectral_absa.data.collators import offsets
 from spectral_absa.data.records import Record
-from spectral_absa.data.splits import cut_dev, without
+from spectral_absa.data.splits import by_sentence, pool, without
 
-SEMEVAL = ("semeval14-restaurants", "semeval14-laptops")
-ASTE = ("aste-v2-14res", "aste-v2-14lap")
-SILENT_SENTENCES = 300
-"""ASTE holds only sentences with a triplet. SemEval lends some with nothing to find."""
+POOLS = Path(__file__).parent / "recipes/pools.toml"
 
 
-def read(names: tuple[str, ...], split: str) -> list[Record]:
-    return [row for name in names for row in read_dataset(name, split)]
+@dataclass
+class Source:
+    """
+    Args:
+        data: A benchmark's training split.
+        take: Its sentences as they are labelled; rule-made `variants` of them; or, from SemEval,
+            those with no aspect (`silent`) or only neutral ones (`facts`), as holding no triplet.
+            List these after the sources that do have triplets for some of them.
+        weight: How often a sentence comes in an epoch. A fraction draws a sample.
+    """
+
+    data: str
+    take: Literal["labelled", "variants", "silent", "facts"] = "labelled"
+    weight: float = 1
+
+    def read(self) -> list[Record]:
+        if self.take in ("labelled", "variants"):
+            return read([self.data], "train")
+        wanted = {"silent": set(), "facts": {"neutral"}}[self.take]
+        records = read_semeval(Benchmark(self.data, "train").fetch(), keep_conflict=True)
+        return [
+            {**record, "mentions": []}
+            for record in records
+            if {mention["sentiment"] for mention in record["mentions"]} == wanted
+        ]
 
 
-def main(folder: Path) -> None:
-    def write(name: str, records: list[Record], held_out: list[Record]) -> None:
-        kept = without(records, held_out)
-        write_records(kept, folder / f"{name}.jsonl")
-        mentions = sum(len(record["mentions"]) for record in kept)
-        print(
-            f"{name}: {len(kept)} texts, {mentions} mentions, {len(records) - len(kept)} left out"
-        )
+def read(names: Sequence[str], split: str) -> list[Record]:
+    return [record for name in names for record in read_dataset(name, split)]
 
+
+def clean_sentences(records: list[Record], held_out: list[Record]) -> tuple[list[Record], int]:
+    """The sentences that aren't held out, and how many texts and sentences were.
+
+    Whole texts are compared too, since two spellings of one may be cut in different places.
+    """
+    texts = without(records, held_out)
+    sentences = by_sentence(texts)
+    kept = without(sentences, held_out)
+    return kept, len(records) - len(texts) + len(sentences) - len(kept)
+
+
+def training_pool(
+    task: str, sources: Sequence[Source], held_out: list[Record]
+) -> tuple[list[Record], str]:
+    """The records, and their counts as a table. Of two sources with a sentence the first has it."""
+    parts, taken = [], []
+    rows = ["| Source | Texts | Held out | In a source above | Sentences used | Weight |"]
+    rows.append("|---" * 6 + "|")
+    for source in sources:
+        found = source.read()
+        clean, leaks = clean_sentences(found, held_out)
+        if source.take == "variants":
+            made = {v.record["text"]: v.record for x in make_variants(clean).values() for v in x}
+            records, repeats = without(made.values(), clean + held_out), 0
+        else:
+            records = without(clean, taken)
+            repeats = len(clean) - len(records)
+            taken += records
+        parts.append(weighted(for_task(task, records), source.weight))
+        counts = len(found), leaks, repeats, len({record["text"] for record in parts[-1]})
+        cells = [f"{source.data}, {source.take}", *map("{:,}".format, counts), f"{source.weight:g}"]
+        rows.append(f"| {' | '.join(cells)} |")
+    return pool(parts), "\n".join(rows)
+
+
+def for_task(task: str, records: list[Record]) -> list[Record]:
+    """A classifier learns from the explicit aspects that have one sentiment."""
+    if task != "aspects":
+        return records
+    kept: list[Record] = []
+    for record in records:
+        aspects = {
+            (offsets(m["aspect"]), m["sentiment"]): m for m in record["mentions"] if m["aspect"]
+        }
+        sentiments = Counter(span for span, _ in aspects)
+        if mentions := [m for (span, _), m in aspects.items() if sentiments[span] == 1]:
+            kept.append({**record, "mentions": mentions})
+    return kept
+
+
+def weighted(records: list[Record], weight: float) -> list[Record]:
+    fraction, whole = math.modf(weight)
+    return records * int(whole) + random.Random(0).sample(records, round(fraction * len(records)))
+
+
+def write_pool(task: str, recipe: dict[str, Any], folder: Path) -> None:
+    tests = read([*recipe["reported"], *recipe.get("also_held_out", [])], "test")
+    held_out, dev = tests + by_sentence(tests), []
+    for name in recipe["dev"]:
+        texts = read([name], "dev")
+        dev.append(for_task(task, clean_sentences(texts, held_out)[0]))
+        held_out += texts + by_sentence(texts)
+    train, counts = training_pool(task, [Source(**x) for x in recipe["sources"]], held_out)
     folder.mkdir(parents=True, exist_ok=True)
-    tests = read(SEMEVAL + ASTE, "test")
+    write_records(train, folder / f"{task}-train.jsonl")
+    write_records(pool(dev), folder / f"{task}-dev.jsonl")
+    (folder / f"{task}-counts.md").write_text(counts, "utf-8")
+    print(counts)
 
-    train, dev = cut_dev([record for record in read(SEMEVAL, "train") if record["mentions"]])
-    write("aspects-train", train, tests + dev)
-    write("aspects-dev", dev, tests)
 
-    files = [Benchmark(name, "train").fetch() for name in SEMEVAL]
-    silent = [
-        r for file in files for r in read_semeval(file, keep_conflict=True) if not r["mentions"]
-    ]
-    train, dev = read(ASTE, "train"), read(ASTE, "dev")
-    silent = random.Random(0).sample(without(silent, train), SILENT_SENTENCES)
-    write("triplets-train", train + silent, tests + dev)
-    write("triplets-dev", dev, tests)
+def read_recipe(task: str) -> dict[str, Any]:
+    return tomllib.loads(POOLS.read_text("utf-8"))[task]
+
+
+def main(task: str, folder: Path) -> None:
+    write_pool(task, read_recipe(task), folder)
 
 
 if __name__ == "__main__":

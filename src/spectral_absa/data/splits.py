@@ -1,9 +1,15 @@
 """Joining data sets, and keeping training, dev and test sentences apart."""
 
+import logging
 import random
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-from .records import Record, has_implicit
+from ..models.spans import Span
+from ..models.text import split_sentences
+from .records import Record, has_implicit, parse_record
+
+logger = logging.getLogger(__name__)
 
 
 def sentence_key(text: str) -> str:
@@ -15,6 +21,23 @@ def without(records: Iterable[Record], held_out: Iterable[Record]) -> list[Recor
     """The records whose text is not in `held_out`, in any spelling."""
     keys = {sentence_key(record["text"]) for record in held_out}
     return [record for record in records if sentence_key(record["text"]) not in keys]
+
+
+def by_sentence(records: Iterable[Record]) -> list[Record]:
+    """A record for each sentence, so that `without` also finds a sentence inside a review.
+
+    A label that reaches into another sentence is left out, and counted in a warning.
+    """
+    sentences, lost = [], 0
+    for record in records:
+        starts = [words[0].start for words in split_sentences(record["text"])]
+        bounds = pairwise([0, *starts[1:], len(record["text"])])
+        parts = [_part(record, start, end) for start, end in bounds]
+        lost += _count_labels(record) - sum(map(_count_labels, parts))
+        sentences += parts
+    if lost:
+        logger.warning("Left out %d labels that reach into another sentence", lost)
+    return sentences
 
 
 def pool(sources: Iterable[Iterable[Record]]) -> list[Record]:
@@ -36,3 +59,25 @@ def cut_dev(
     chosen = set(random.Random(seed).sample(keys, round(share * len(keys))))
     dev = [record for record in records if sentence_key(record["text"]) in chosen]
     return without(records, dev), dev
+
+
+def _part(record: Record, start: int, end: int) -> Record:
+    def inside(*spans: Span | None) -> bool:
+        ends = [span[side] for span in spans if span for side in ("start", "end")]
+        return start <= min(ends, default=0) and max(ends, default=0) <= end
+
+    def moved(span: Span | None) -> Span | None:
+        return span and {**span, "start": span["start"] - start, "end": span["end"] - start}
+
+    mentions = [
+        {**m, "aspect": moved(m["aspect"]), "opinion": moved(m["opinion"])}
+        for m in record["mentions"]
+        if inside(m["aspect"], m["opinion"])
+    ]
+    opinions = [moved(span) for span in record["opinions"] if inside(span)]
+    text = record["text"][start:end]
+    return parse_record({**record, "text": text, "mentions": mentions, "opinions": opinions})
+
+
+def _count_labels(record: Record) -> int:
+    return len(record["mentions"]) + len(record["opinions"])
