@@ -28,7 +28,7 @@ from ..models.tagging import (
     read_spans,
 )
 from ..models.text import Offsets
-from .records import CONFLICT, Record, has_implicit, parse_records
+from .records import CONFLICT, Record, labels_implicit, parse_records
 
 logger = logging.getLogger(__name__)
 
@@ -122,9 +122,9 @@ def _table_rows(
         raise ValueError(
             "triplets need opinions, and the data has none; try --task aesc or aspects"
         )
-    table_inputs, labelled = TableInputs(tokenizer, config), has_implicit(records)
+    table_inputs = TableInputs(tokenizer, config)
     remedy = " (see the setting implicit_aspects)" if config.task == "triplets" else ""
-    for record in records:
+    for record, labelled in zip(records, labels_implicit(records), strict=True):
         targets, inputs = table_targets(record, config), table_inputs(record["text"])
         labels: list[list[Triplet]] = [[] for _ in inputs]
         for target in targets:
@@ -141,7 +141,7 @@ def _table_rows(
                     triplets.append(triplet)
         for (features, passage), triplets in zip(inputs, labels, strict=True):
             lost.update(["a term overlaps another"] * _untagged(triplets, len(passage.words)))
-            if finds_implicit(config) and (record.get("implicit_unlabelled") or not labelled):
+            if finds_implicit(config) and not labelled:
                 triplets.append(IMPLICIT_UNLABELLED)
             yield {**features, "labels": triplets or [(IGNORE,) * 5]}
 

@@ -1,7 +1,7 @@
 """The one record format, shared by training data and predictions."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from ..errors import DataError
@@ -33,6 +33,12 @@ class Record(TypedDict):
 
 def has_implicit(records: Iterable[Record]) -> bool:
     return any(m["opinion"] and not m["aspect"] for record in records for m in record["mentions"])
+
+
+def labels_implicit(records: Sequence[Record]) -> list[bool]:
+    """For each record, whether an implicit aspect in it would have been marked."""
+    labelled = has_implicit(records)
+    return [labelled and not record.get("implicit_unlabelled") for record in records]
 
 
 def parse_record(raw: object) -> Record:

@@ -104,7 +104,8 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         cells = torch.full(logits.pairs.shape[:-1], IGNORE)
         for row, (triplets, n) in enumerate(zip(labels.tolist(), lengths, strict=True)):
             tags[row, :n], cells[row, :n, :n] = encode_triplets(triplets, n)
-            implicit[row, :n] = encode_implicit(triplets, n)
+            if logits.implicit is not None:
+                implicit[row, :n] = encode_implicit(triplets, n)
         if not self.config.use_both_triangles:
             cells.masked_fill_(~_upper_triangle(cells), IGNORE)
         loss = _summed_loss(logits.tags, tags)

@@ -51,10 +51,13 @@ def reliability(pipeline: PassagePipeline, records: Iterable[Any]) -> Reliabilit
     return Reliability.of(Comparison(pipeline, records).outcomes())
 
 
-def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> None:
+def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, float]:
     """Fit the scores on labelled records that the model didn't train on, in its config.
 
     No span or sentiment changes. With few records the fit stays close to no change at all.
+
+    Returns:
+        What `evaluate_pipeline` gives on the records, with no mention filtered out.
     """
     config, field = pipeline.model.config, _field(pipeline.model.config)
     if not hasattr(config, field) or not hasattr(pipeline, "runtime"):
@@ -64,12 +67,14 @@ def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> None:
     aspects, before = config.task == "aspects", getattr(config, field)
     setattr(config, field, 1.0 if aspects else _fit_slopes([]))
     try:
-        outcomes = Comparison(unfiltered, records).outcomes()
+        comparison = Comparison(unfiltered, records)
     finally:
         setattr(config, field, before)
+    outcomes = comparison.outcomes()
     if len(outcomes) < ENOUGH_MENTIONS:
         logger.warning("Calibration rests on only %d mentions, and is rough", len(outcomes))
     setattr(config, field, _fit_temperature(outcomes) if aspects else _fit_slopes(outcomes))
+    return comparison.scores()
 
 
 def forget_calibration(config: AbsaConfig) -> None:

@@ -9,7 +9,7 @@ from torch import distributed
 from tqdm.auto import tqdm
 
 from ..data.collators import finds_implicit, label_index, offsets, table_targets
-from ..data.records import CONFLICT, Record, has_implicit, parse_records
+from ..data.records import CONFLICT, Record, labels_implicit, parse_records
 from ..models.pipeline_base import PassagePipeline
 from .metrics import AescMetric, SentimentMetric, TripletMetric
 
@@ -76,9 +76,9 @@ def _keep_those_with(role: str, gold: list[Any], task: str) -> None:
 
 
 def _drop_unlabelled_implicit(found: list[Any], gold: list[Record]) -> None:
-    labelled, dropped = has_implicit(gold), 0
-    for answer, record in zip(found, gold, strict=True):
-        if record.get("implicit_unlabelled") or not labelled:
+    dropped = 0
+    for answer, labelled in zip(found, labels_implicit(gold), strict=True):
+        if not labelled:
             dropped += sum(not m["aspect"] for m in answer["mentions"])
             answer["mentions"] = [m for m in answer["mentions"] if m["aspect"]]
     if dropped:

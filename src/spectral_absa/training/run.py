@@ -20,7 +20,6 @@ from .adapters import add_lora
 from .calibration import calibrate, forget_calibration
 from .checkpoints import RunFolder
 from .defaults import with_defaults
-from .evaluation import evaluate_pipeline
 from .freezing import freeze_layers
 from .glove import read_glove
 from .metrics import compute_aesc_metrics, compute_aspect_metrics, compute_triplet_metrics
@@ -130,9 +129,7 @@ def train(
         )
     scores = {}
     if dev_records:
-        pipeline = make_pipeline(network, tokenizer, args.device)
-        calibrate(pipeline, dev_records)
-        scores = evaluate_pipeline(pipeline, dev_records)
+        scores = calibrate(make_pipeline(network, tokenizer, args.device), dev_records)
     if args.should_save:
         network.save_pretrained(folder.draft)
         tokenizer.save_pretrained(folder.draft)
