@@ -144,3 +144,15 @@ def test_a_newer_format_is_refused_by_name(trained, tmp_path):
     )
     with pytest.raises(OSError, match="format version 99"):
         spectral_absa.load(tmp_path)
+
+
+@pytest.mark.parametrize("weight", [0, 3])
+def test_aesc_learns_the_aspects_squares_or_else_all_cells(roberta, weight):
+    pipeline = new_pipeline("aesc", roberta, aesc_square_weight=weight)
+    rows, collate = rows_and_collator(pipeline)
+    output = pipeline.model(**collate(rows[1:2]))  # "Cold , greasy onion rings ."
+    tags, cells = output.tag_logits[0].log_softmax(-1), output.pair_logits[0].log_softmax(-1)
+    square = cells[3:5, 3:5, 1].sum()
+    others = cells[..., 0].sum() - cells[3:5, 3:5, 0].sum()
+    pairs = weight * square if weight else 0.5 * (square + others)
+    assert_close(output.loss, -(tags[range(6), [3, 0, 3, 1, 2, 0]].sum() + pairs) / 6)

@@ -196,6 +196,9 @@ class PairTableTripletConfig(AbsaConfig):
         implicit_aspects: Also find opinions on no named aspect ("Works great!"). Not in the paper.
         score_calibration: The slope and bias for "explicit" and for "implicit" mentions, which
             `calibrate` fits; see `scoring.py`. Without them a score is that of the sentiment alone.
+        aesc_square_weight: In aesc only the aspects' squares carry a pair loss, of this weight:
+            decoding reads no other cell, and their loss drowns the sentiment's. With 0 all cells
+            do, at `pair_loss_weight`, as in the paper.
     """
 
     model_type = "pair-table-triplet"
@@ -223,6 +226,7 @@ class PairTableTripletConfig(AbsaConfig):
     num_word_buckets: int = 8192
     implicit_aspects: bool = False
     score_calibration: dict[str, list[float | int]] | None = None
+    aesc_square_weight: float | int = 2.0
 
     def validate_head(self) -> None:
         self._require(
@@ -232,6 +236,7 @@ class PairTableTripletConfig(AbsaConfig):
             *("char_size", "word_embedding_size", "num_word_buckets"),
         )
         self._require("above 0", lambda value: value > 0, "pair_loss_weight")
+        self._require("at least 0", lambda value: value >= 0, "aesc_square_weight")
         self._require(
             "false for aesc", lambda on: not on or self.task == "triplets", "implicit_aspects"
         )

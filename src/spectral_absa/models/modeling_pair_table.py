@@ -99,7 +99,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         return torch.where(_upper_triangle(table)[..., None], table, table.transpose(1, 2))
 
     def _loss(self, logits: TableLogits, labels: Tensor, lengths: list[int]) -> Tensor:
-        """The cross-entropy of all real words and cells, per word."""
+        """The cross-entropy of the words and the labelled cells, per word."""
         tags, implicit = torch.full((2, *logits.tags.shape[:-1]), IGNORE)
         cells = torch.full(logits.pairs.shape[:-1], IGNORE)
         for row, (triplets, n) in enumerate(zip(labels.tolist(), lengths, strict=True)):
@@ -108,8 +108,10 @@ class PairTableTripletModel(AbsaPreTrainedModel):
                 implicit[row, :n] = encode_implicit(triplets, n)
         if not self.config.use_both_triangles:
             cells.masked_fill_(~_upper_triangle(cells), IGNORE)
-        loss = _summed_loss(logits.tags, tags)
-        loss = loss + self.config.pair_loss_weight * _summed_loss(logits.pairs, cells)
+        weight = self.config.pair_loss_weight
+        if self.config.task == "aesc" and self.config.aesc_square_weight:
+            cells, weight = cells.masked_fill(cells == 0, IGNORE), self.config.aesc_square_weight
+        loss = _summed_loss(logits.tags, tags) + weight * _summed_loss(logits.pairs, cells)
         if logits.implicit is not None:
             loss = loss + _summed_loss(logits.implicit, implicit)
         return loss / sum(lengths)
