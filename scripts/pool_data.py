@@ -1,6 +1,6 @@
-"""Write a bundled model's training and dev files, from the sources that its recipe names.
+"""Write the bundled models' training and dev files, from the sources that their recipes name.
 
-    python scripts/pool_data.py TASK FOLDER
+    python scripts/pool_data.py FOLDER
 
 No training or dev sentence is in a held-out test split, and no training sentence is in a held-out
 dev split. Reviews are compared sentence by sentence, without case, spaces or punctuation.
@@ -132,8 +132,9 @@ def read_recipe(task: str) -> dict[str, Any]:
     return tomllib.loads(POOLS.read_text("utf-8"))[task]
 
 
-def main(task: str, folder: Path) -> None:
-    write_pool(task, read_recipe(task), folder)
+def main(folder: Path) -> None:
+    for task in "aspects", "triplets":
+        write_pool(task, read_recipe(task), folder)
 
 
 if __name__ == "__main__":
