@@ -8,6 +8,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 Offsets = tuple[int, int]
@@ -35,7 +36,8 @@ _WORD = re.compile(
 )
 _CHARACTER = re.compile(
     r"(?P<newline></?(?:br|p|div|li|ul|ol)\s*/?>|[•●▪◦‣]|^[ \t]*(?:[-*+\u2013]|\d\d?[.)])(?= ))"
-    r"|(?P<style></?(?:b|i|u|em|strong)>)|&(?:[a-z]{2,8}|#\d{1,7}|#x[\da-f]{1,6});|.",
+    r"|(?P<style></?(?:b|i|u|em|strong)>)|&(?:[a-z]{2,8}|#\d{1,7}|#x[\da-f]{1,6});"
+    r"|(?P<plain>[a-z][a-z ,.']*)|.",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
 _PLAIN = {"\u2019": "'", "\u2018": "'", "\u00b4": "'", "…": "...", "\u2011": "-"}
@@ -95,7 +97,9 @@ def _plain_characters(text: str) -> tuple[str, list[Offsets]]:
 def _read_characters(text: str) -> Iterator[tuple[str, Offsets]]:
     """Each visible character and its origin, with HTML and the bullets of lists resolved."""
     for match in _CHARACTER.finditer(text):
-        if match.lastgroup == "style":
+        if match.lastgroup == "plain":  # most of any text, so it goes in bulk
+            yield from zip(match[0], pairwise(range(match.start(), match.end() + 1)), strict=True)
+        if match.lastgroup in ("plain", "style"):
             continue
         for character in "\n\n" if match.lastgroup else html.unescape(match.group()):
             category = unicodedata.category(character)
