@@ -16,7 +16,7 @@ from tiny import RECORDS, TEXTS, WITHOUT_PACKAGE, python, triplets
 import spectral_absa as absa
 from spectral_absa.hub import bundled
 from spectral_absa.hub.cache import cached_folder
-from spectral_absa.hub.compression import apply_update, compress
+from spectral_absa.hub.compression import apply_update, compress, input_moments
 
 STORED = Path(__file__).parent.parent / "stored"
 
@@ -172,6 +172,23 @@ def test_compression_keeps_the_largest_directions():
     torch.testing.assert_close(merged, tuned, atol=1e-3, rtol=0)
 
 
+def test_given_its_inputs_a_layer_keeps_the_directions_that_they_use():
+    torch.manual_seed(0)
+    layer = torch.nn.Sequential(torch.nn.Linear(30, 40, bias=False))
+    basis = torch.randn(3, 30)
+    seen, unseen = torch.randn(2, 50, 3) @ basis
+    moments = input_moments(layer, lambda: [layer(part) for part in seen.split(20)])
+    torch.testing.assert_close(moments, {"0.weight": seen.T @ seen})
+
+    def error(moments):
+        weights = {"0.weight": torch.zeros(40, 30)}
+        apply_update(weights, compress(layer.state_dict(), weights, 3, moments))
+        return (unseen @ weights["0.weight"].T - layer(unseen)).norm() / layer(unseen).norm()
+
+    assert error(moments) < 0.05
+    assert error(None) > 0.5
+
+
 def test_a_bundle_is_merged_once_and_anew_when_it_changes(trained, roberta, tmp_path, monkeypatch):
     monkeypatch.setattr(bundled, "FOLDER", tmp_path)
     monkeypatch.setenv("SPECTRAL_ABSA_CACHE", str(tmp_path / "cache"))
@@ -184,6 +201,8 @@ def test_a_bundle_is_merged_once_and_anew_when_it_changes(trained, roberta, tmp_
     )
     bundled.pack(trained("aspects"), tmp_path / "tiny.safetensors", roberta, "main", rank=31)
     assert absa.load("tiny").model.config.task == "aspects"
+    bundled.update_config(tmp_path / "tiny.safetensors", score_temperature=2.5)
+    assert absa.load("tiny").model.config.score_temperature == 2.5
 
 
 def test_a_cached_folder_is_whole_or_absent(tmp_path, monkeypatch):

@@ -10,19 +10,21 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save, save_file
 from transformers import AutoModel, AutoTokenizer
 
 from .. import models
 from ..errors import ModelError
 from ..models.encoders import hub_id
 from .cache import cached_folder, fingerprint
-from .compression import apply_update, compress
+from .compression import Weights, apply_update, compress
 
 logger = logging.getLogger(__name__)
 
 FOLDER = Path(__file__).parent.parent / "bundled"
 MAX_BYTES = 14_000_000
+PLOT = "-reliability.png"
+"""What follows the model's name in that of the picture in its card."""
 MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
 
@@ -37,13 +39,24 @@ def bundled_checkpoint(name: str) -> Path:
     return cached_folder(f"{name}-{digest[:16]}", partial(unpack, bundle))
 
 
-def pack(checkpoint: Path, bundle: Path, encoder: str, revision: str, rank: int) -> None:
-    """Write `checkpoint` as an update over the `encoder` that it was trained from."""
+def pack(
+    checkpoint: Path,
+    bundle: Path,
+    encoder: str,
+    revision: str,
+    rank: int,
+    moments: Weights | None = None,
+) -> None:
+    """Write `checkpoint` as an update over the `encoder` that it was trained from.
+
+    Args:
+        moments: What `input_moments` gives on some training texts.
+    """
     config = json.loads((checkpoint / "config.json").read_text("utf-8"))
     config["base_encoder"] = hub_id(encoder)
     prefix = models.MODEL_CLASSES[config["model_type"]].base_model_prefix
     base = _encoder_weights(_fetch_encoder(encoder, revision), prefix)
-    update = compress(load_file(checkpoint / "model.safetensors"), base, rank)
+    update = compress(load_file(checkpoint / "model.safetensors"), base, rank, moments)
     if (size := sum(tensor.nbytes for tensor in update.values())) > MAX_BYTES:
         raise ValueError(f"the update takes {size:,} bytes, over {MAX_BYTES:,}; lower the rank")
     save_file(
@@ -51,9 +64,15 @@ def pack(checkpoint: Path, bundle: Path, encoder: str, revision: str, rank: int)
     )
 
 
+def update_config(bundle: Path, **settings: object) -> None:
+    """Store what can be fitted only after packing, such as the calibration."""
+    metadata = _metadata(bundle)
+    metadata["config"] = json.dumps(json.loads(metadata["config"]) | settings)
+    bundle.write_bytes(save(load_file(bundle), metadata))
+
+
 def unpack(bundle: Path, checkpoint: Path) -> None:
-    with safe_open(bundle, "pt") as file:
-        metadata = file.metadata()
+    metadata = _metadata(bundle)
     encoder = _fetch_encoder(metadata["encoder"], metadata["revision"])
     logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])
     settings = json.loads(metadata["config"])
@@ -64,14 +83,19 @@ def unpack(bundle: Path, checkpoint: Path) -> None:
     apply_update(weights, load_file(bundle))
     model_class.from_pretrained(None, config=config, state_dict=weights).save_pretrained(checkpoint)
     AutoTokenizer.from_pretrained(encoder).save_pretrained(checkpoint)
-    for card in _card(bundle.stem):
-        shutil.copyfile(card, checkpoint / "README.md")
+    for file in _card(bundle.stem):
+        shutil.copyfile(file, checkpoint / ("README.md" if file.suffix == ".md" else file.name))
+
+
+def _metadata(bundle: Path) -> dict[str, str]:
+    with safe_open(bundle, "pt") as file:
+        return file.metadata()
 
 
 def _card(name: str) -> list[Path]:
-    """A wheel has the card beside the weights, and a clone in model_cards."""
-    places = FOLDER, FOLDER.parents[2] / "model_cards"
-    return [card for place in places for card in place.glob(f"{name}.md")][:1]
+    """The card and its plot. A wheel has them beside the weights, and a clone in model_cards."""
+    place = FOLDER if (FOLDER / f"{name}.md").exists() else FOLDER.parents[2] / "model_cards"
+    return [*place.glob(f"{name}.md"), *place.glob(f"{name}{PLOT}")]
 
 
 def _fetch_encoder(name: str, revision: str) -> str:

@@ -2,17 +2,48 @@
 
 An encoder matrix's change is cut to its largest singular directions, whose two factors are stored
 in 8 bits. Changes to vectors, and the whole head, are stored in half precision.
+
+Given what the layers read, the directions kept are those that change their outputs the most, rather
+than their weights. A layer's inputs lie mostly along a few directions, so that loses far less.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 Weights = Mapping[str, Tensor]
 
+DAMPING = 0.1
+"""How much directions that the sample lacks still count, against its average one."""
 
-def compress(tuned: Weights, base: Weights, rank: int) -> dict[str, Tensor]:
+
+def input_moments(model: nn.Module, run: Callable[[], object]) -> dict[str, Tensor]:
+    """By weight, the sum of x x^T over the inputs x that a linear layer meets during `run`."""
+    moments: dict[str, Tensor] = {}
+
+    def watch(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        rows = inputs[0].flatten(0, -2)
+        moments[name] = rows.T @ rows + moments.get(name, 0)
+
+    hooks = [
+        layer.register_forward_pre_hook(partial(watch, f"{name}.weight"))
+        for name, layer in model.named_modules()
+        if isinstance(layer, nn.Linear)
+    ]
+    try:
+        with torch.no_grad():
+            run()
+    finally:
+        for hook in hooks:
+            hook.remove()
+    return moments
+
+
+def compress(
+    tuned: Weights, base: Weights, rank: int, moments: Weights | None = None
+) -> dict[str, Tensor]:
     """The update that takes `base` to `tuned`. Weights that `base` lacks are kept whole."""
     update = {}
     for name, weight in tuned.items():
@@ -23,10 +54,11 @@ def compress(tuned: Weights, base: Weights, rank: int) -> dict[str, Tensor]:
         elif change.ndim != 2 or min(change.shape) <= rank:
             update[f"{name}:change"] = change.half()
         else:
-            left, strengths, right = torch.linalg.svd(change, full_matrices=False)
-            update[f"{name}:left"], left_scales = _quantize(left.T[:rank])
-            update[f"{name}:right"], right_scales = _quantize(right[:rank])
-            update[f"{name}:scales"] = left_scales * strengths[:rank] * right_scales
+            effect = change @ _spread(moments[name]) if moments and name in moments else change
+            left = torch.linalg.svd(effect, full_matrices=False).U.T[:rank]
+            update[f"{name}:left"], left_scales = _quantize(left)
+            update[f"{name}:right"], right_scales = _quantize(left @ change)
+            update[f"{name}:scales"] = left_scales * right_scales
     return update
 
 
@@ -42,6 +74,10 @@ def apply_update(weights: dict[str, Tensor], update: Weights) -> None:
             weights[name].addmm_(update[f"{name}:left"].T * value, update[f"{name}:right"].float())
 
 
+def _spread(moment: Tensor) -> Tensor:
+    return torch.linalg.cholesky(moment / moment.diag().mean() + DAMPING * torch.eye(len(moment)))
+
+
 def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scales = rows.abs().amax(1) / 127
+    scales = rows.abs().amax(1).clamp(min=1e-12) / 127
     return (rows / scales[:, None]).round().to(torch.int8).contiguous(), scales

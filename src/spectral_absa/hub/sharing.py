@@ -12,6 +12,7 @@ from ..errors import ModelError, first_line
 from ..models.card import name_in_card, write_card
 from ..models.encoders import AbsaPreTrainedModel
 from ..runtimes.onnx_graphs import FILES, cached_graph
+from .bundled import PLOT
 from .loading import ModelName, find_checkpoint, load_model
 
 
@@ -47,6 +48,8 @@ def save_copy(
         tokenizer.save_pretrained(draft)
         if (source / "README.md").exists():
             shutil.copyfile(source / "README.md", Path(draft, "README.md"))
+            for plot in source.glob(f"*{PLOT}"):
+                shutil.copyfile(plot, Path(draft, plot.name))
         else:
             write_card(model.config, Path(draft))
         for graph in graphs:
