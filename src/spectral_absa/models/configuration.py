@@ -199,6 +199,8 @@ class PairTableTripletConfig(AbsaConfig):
         aesc_square_weight: In aesc only the aspects' squares carry a pair loss, of this weight:
             decoding reads no other cell, and their loss drowns the sentiment's. With 0 all cells
             do, at `pair_loss_weight`, as in the paper.
+        term_threshold: Choose whole terms that are at least this probable; see `terms.py`. With 0
+            each word takes its best tag, as in the paper.
     """
 
     model_type = "pair-table-triplet"
@@ -227,6 +229,7 @@ class PairTableTripletConfig(AbsaConfig):
     implicit_aspects: bool = False
     score_calibration: dict[str, list[float | int]] | None = None
     aesc_square_weight: float | int = 2.0
+    term_threshold: float | int = 0.0
 
     def validate_head(self) -> None:
         self._require(
@@ -237,6 +240,7 @@ class PairTableTripletConfig(AbsaConfig):
         )
         self._require("above 0", lambda value: value > 0, "pair_loss_weight")
         self._require("at least 0", lambda value: value >= 0, "aesc_square_weight")
+        self._require("from 0 to below 1", lambda value: 0 <= value < 1, "term_threshold")
         self._require(
             "false for aesc", lambda on: not on or self.task == "triplets", "implicit_aspects"
         )

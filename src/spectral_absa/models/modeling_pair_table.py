@@ -27,6 +27,7 @@ from .tagging import (
     encode_implicit,
     encode_triplets,
 )
+from .terms import likeliest_tags
 
 
 @dataclass
@@ -121,11 +122,11 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         decode = decode_pairs if self.config.task == "aesc" else decode_triplets
         tables, fit = self.pair_probabilities(logits.pairs).cpu(), self.config.score_calibration
         found = []
-        for table, (tags, sureness) in zip(tables, _best_tags(logits.tags, lengths), strict=True):
+        for table, (tags, sureness) in zip(tables, self._tags(logits.tags, lengths), strict=True):
             triplets = decode(tags, table)
             found.append(rescore(triplets, sureness, *fit["explicit"]) if fit else triplets)
         if logits.implicit is not None:
-            for row, (tags, sureness) in enumerate(_best_tags(logits.implicit, lengths)):
+            for row, (tags, sureness) in enumerate(self._tags(logits.implicit, lengths)):
                 triplets = decode_implicit(tags, tables[row], found[row])
                 found[row] += rescore(triplets, sureness, *fit["implicit"]) if fit else triplets
         most = max(1, *map(len, found))
@@ -134,6 +135,15 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             torch.tensor([[triplet for triplet, _ in row] for row in rows], device=self.device),
             torch.tensor([[score for _, score in row] for row in rows], device=self.device),
         )
+
+    def _tags(self, logits: Tensor, lengths: list[int]) -> list[tuple[list[int], list[float]]]:
+        """For each sentence, its words' tags and how sure the model is of each."""
+        probabilities = logits.float().softmax(-1)
+        if threshold := self.config.term_threshold:
+            rows = zip(probabilities.tolist(), lengths, strict=True)
+            return [likeliest_tags(row[:n], threshold) for row, n in rows]
+        sureness, tags = (x.tolist() for x in probabilities.max(-1))
+        return [(tags[row][:n], sureness[row][:n]) for row, n in enumerate(lengths)]
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
@@ -149,9 +159,3 @@ def _upper_triangle(table: Tensor) -> Tensor:
 def _summed_loss(logits: Tensor, targets: Tensor) -> Tensor:
     targets = targets.flatten().to(logits.device)
     return F.cross_entropy(logits.flatten(0, -2).float(), targets, reduction="sum")
-
-
-def _best_tags(logits: Tensor, lengths: list[int]) -> list[tuple[list[int], list[float]]]:
-    """For each sentence, its words' tags and their probabilities."""
-    sureness, tags = (x.tolist() for x in logits.float().softmax(-1).max(-1))
-    return [(tags[row][:n], sureness[row][:n]) for row, n in enumerate(lengths)]

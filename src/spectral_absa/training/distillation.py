@@ -117,7 +117,8 @@ def _student_settings(config: Any) -> Settings:
     shared = {name: getattr(config, name) for name in ("labels", "split_sentences", "max_words")}
     if config.task == "aspects":
         return shared
-    return shared | SMALL_TABLE | {"implicit_aspects": config.implicit_aspects}
+    decoding = {name: getattr(config, name) for name in ("implicit_aspects", "term_threshold")}
+    return shared | SMALL_TABLE | decoding
 
 
 def _new_items(texts: Iterable[Any], labelled: list[Record]) -> list[dict[str, Any]]:
