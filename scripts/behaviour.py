@@ -1,8 +1,9 @@
 """Does a model's answer follow the aspect that it was asked about?
 
-    python scripts/behaviour.py MODEL
+    python scripts/behaviour.py MODEL [--trained-on FILE]
 
-Prints the share of checks passed on rule-made variants of ASTE-Data-V2's dev sentences.
+Prints the share of checks passed on rule-made variants of the dev sentences of ASTE-Data-V2 and
+DMASTE, less those that are in the model's training file.
 """
 
 from collections.abc import Sequence
@@ -12,8 +13,10 @@ import typer
 from variants import Variant, make_variants
 
 import spectral_absa as absa
+from spectral_absa.data.records import Record
+from spectral_absa.data.splits import by_sentence, without
 
-DATA = ("aste-v2-14res", "aste-v2-14lap")
+DATA = ("aste-v2-14res", "aste-v2-14lap", "dmaste-electronics", "dmaste-fashion")
 
 
 def passes(pipeline: Any, variants: Sequence[Variant]) -> list[bool]:
@@ -37,13 +40,19 @@ def _overlap(one: Any, other: Any) -> bool:
     return one["start"] < other["end"] and other["start"] < one["end"]
 
 
-def main(model: str, backend: str = "torch") -> None:
-    pipeline = absa.load(model, backend=backend)
-    domains = [make_variants(absa.read_dataset(name, "dev").to_list()) for name in DATA]
-    print("| Behaviour | Checks | Passed, % |\n|---|---|---|")
+def table(pipeline: Any, seen: Sequence[Record]) -> str:
+    splits = (by_sentence(absa.read_dataset(name, "dev")) for name in DATA)
+    domains = [make_variants(without(split, seen)) for split in splits]
+    rows = ["| Behaviour | Checks | Passed, % |", "|---|---|---|"]
     for name in domains[0]:
         results = passes(pipeline, [variant for domain in domains for variant in domain[name]])
-        print(f"| {name} | {len(results)} | {100 * sum(results) / len(results):.1f} |")
+        rows.append(f"| {name} | {len(results)} | {100 * sum(results) / len(results):.1f} |")
+    return "\n".join(rows)
+
+
+def main(model: str, backend: str = "torch", trained_on: str | None = None) -> None:
+    seen = absa.read_dataset(trained_on).to_list() if trained_on else []
+    print(table(absa.load(model, backend=backend), seen))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""How many labelled reviews does a new domain need? `triplets`, fine-tuned on DMASTE fashion.
+"""How many labelled reviews does a new domain need? A triplet model, fine-tuned on DMASTE fashion.
 
-    python scripts/few_shot.py WORK_FOLDER
+    python scripts/few_shot.py WORK_FOLDER --model MODEL
 
+To the bundled `triplets` that domain is not new, so name a model that has seen no DMASTE.
 Default settings, no dev data, explicit aspects only. Each sample of reviews holds the smaller ones.
 """
 

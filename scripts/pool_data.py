@@ -45,13 +45,16 @@ class Source:
     def read(self) -> list[Record]:
         if self.take in ("labelled", "variants"):
             return read([self.data], "train")
-        wanted = {"silent": set(), "facts": {"neutral"}}[self.take]
-        records = read_semeval(Benchmark(self.data, "train").fetch(), keep_conflict=True)
-        return [
-            {**record, "mentions": []}
-            for record in records
-            if {mention["sentiment"] for mention in record["mentions"]} == wanted
-        ]
+        return semeval_with({"silent": set(), "facts": {"neutral"}}[self.take], self.data, "train")
+
+
+def semeval_with(sentiments: set[str], name: str, split: str) -> list[Record]:
+    """The sentences whose aspects have just these sentiments, without their labels."""
+    return [
+        {**record, "mentions": []}
+        for record in read_semeval(Benchmark(name, split).fetch(), keep_conflict=True)
+        if {mention["sentiment"] for mention in record["mentions"]} == sentiments
+    ]
 
 
 def read(names: Sequence[str], split: str) -> list[Record]:

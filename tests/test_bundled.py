@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import ModelCard
+from pool_data import read_recipe
 from tiny import TEXTS, python, read_lines, triplets
 
 import spectral_absa as absa
@@ -43,6 +44,12 @@ def test_a_plain_statement_has_nothing_to_find(extract):
     assert extract(TEXTS[4]) == []
 
 
+def test_a_remark_on_the_whole_has_no_aspect_and_can_be_switched_off(extract):
+    [mention] = extract("Would not buy again.")
+    assert (mention["aspect"], mention["sentiment"]) == (None, "negative")
+    assert extract("Would not buy again.", implicit=False) == []
+
+
 def test_aspects(cli):
     text = "The pizza was great in May, but yesterday the pizza was terrible."
     [record] = cli("classify", "--text", text, "--aspect", "pizza").records
@@ -56,11 +63,18 @@ def test_each_is_small_and_has_a_card(name, tmp_path):
     card = ModelCard.load(absa.export(name, tmp_path) / "README.md")
     assert card.data.base_model == "FacebookAI/roberta-base"
     readme = (ROOT / "README.md").read_text("utf-8")
-    headlines = [
-        r.metric_value for r in card.data.eval_results if r.metric_type in ("accuracy", "f1")
-    ]
-    assert len(headlines) == 2
-    assert all(f"{value:.2f}" in readme for value in headlines)
+    results = [r for r in card.data.eval_results if r.metric_type in ("accuracy", "f1")]
+    assert [r.dataset_name for r in results] == read_recipe(name)["reported"]
+    headlines = [f"{r.metric_value:.2f}" for r in results if "dmaste" not in r.dataset_name]
+    headlines += re.search(r"mean [\w ]+ is (\d+\.\d\d)", card.text).groups()
+    assert f"| {' | '.join(headlines)} |" in readme
+    [plot] = re.findall(r"!\[.*\]\((.*)\)", card.text)
+    assert (tmp_path / plot).exists()
+
+
+def test_both_are_calibrated(extract):
+    assert extract.model.config.score_calibration.keys() == {"explicit", "implicit"}
+    assert absa.load_model("aspects")[0].config.score_temperature != 1
 
 
 @pytest.mark.usefixtures("extract")
