@@ -34,11 +34,11 @@ def write_bundled_card(task: str, work: Path, rank: int) -> None:
     for data in recipe["reported"]:
         comparison = Comparison(pipeline, absa.read_dataset(data, "test"))
         outcomes += (own := comparison.outcomes())
+        print(data, figures := comparison.scores(), flush=True)
         scores[f"{data}:test"] = {
-            headline: comparison.scores()[headline],
+            headline: figures[headline],
             "calibration_error": Reliability.of(own).error,
         }
-        print(data, comparison.scores(), flush=True)
     draw_reliability(overall := Reliability.of(outcomes), CARDS / f"{task}{bundled.PLOT}")
 
     dmaste = statistics.mean(x[headline] for data, x in scores.items() if "dmaste" in data)

@@ -4,7 +4,7 @@ An encoder matrix's change is cut to its largest singular directions, whose two 
 in 8 bits. Changes to vectors, and the whole head, are stored in half precision.
 
 Given what the layers read, the directions kept are those that change their outputs the most, rather
-than their weights. A layer's inputs lie mostly along a few directions, so that loses far less.
+than their weights. A layer's inputs lie mostly along a few directions, which then decide.
 """
 
 from collections.abc import Callable, Mapping

@@ -52,8 +52,8 @@ def encode_triplets(triplets: Sequence[Sequence[int]], n: int) -> tuple[Tensor, 
         if is_implicit(triplet):
             table[o_first:o_end, o_first:o_end] = sentiment + 1
             continue
-        _tag(tags, ASPECT, a_first, a_end)
-        _tag(tags, OPINION, o_first, o_end)
+        tag_term(tags, ASPECT, a_first, a_end)
+        tag_term(tags, OPINION, o_first, o_end)
         if a_first >= 0:
             aspect = slice(a_first, a_end)
             partner = slice(o_first, o_end) if o_first >= 0 else aspect
@@ -69,13 +69,15 @@ def encode_implicit(triplets: Sequence[Sequence[int]], n: int) -> Tensor:
         return torch.tensor([0 if word in known else IGNORE for word in range(n)])
     tags = [0] * n
     for triplet in filter(is_implicit, triplets):
-        _tag(tags, IMPLICIT, *triplet[2:4])
+        tag_term(tags, IMPLICIT, *triplet[2:4])
     return torch.tensor(tags)
 
 
-def _tag(tags: list[int], begin: int, first: int, end: int) -> None:
-    if first >= 0 and not any(tags[first:end]):
+def tag_term(tags: list[int], begin: int, first: int, end: int) -> bool:
+    """Tag a term if its words are free, and say whether they were."""
+    if free := first >= 0 and not any(tags[first:end]):
         tags[first:end] = [begin] + [begin + 1] * (end - first - 1)
+    return free
 
 
 def read_spans(tags: Sequence[int], begin: int) -> list[Offsets]:

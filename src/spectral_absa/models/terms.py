@@ -8,6 +8,7 @@ with the chance P(the next is I) / P(this one is B or I). That gives every span 
 from collections.abc import Iterator, Sequence
 
 from .scoring import EPSILON
+from .tagging import tag_term
 
 Probabilities = Sequence[Sequence[float]]
 """For each word: O, then B and I of each kind of term."""
@@ -26,8 +27,7 @@ def likeliest_tags(words: Probabilities, threshold: float) -> tuple[list[int], l
         for term in likely_terms(words, begin, threshold)
     ]
     for probability, first, end, begin in sorted(terms, reverse=True):
-        if not any(tags[first:end]):
-            tags[first:end] = [begin] + [begin + 1] * (end - first - 1)
+        if tag_term(tags, begin, first, end):
             sureness[first:end] = [probability ** (1 / (end - first))] * (end - first)
     return tags, sureness
 
