@@ -53,6 +53,13 @@ def test_int8_is_close_to_torch_and_independent_of_the_batch(trained):
     assert scores(fast(ASKED, 1)) == pytest.approx(scores(fast(ASKED * 2)[:4]), abs=1e-4)
 
 
+def test_threads_that_take_whole_batches_keep_the_order(trained):
+    fast = absa.load(trained("aspects"), backend="onnx-int8")
+    expected = scores(fast(ASKED))
+    fast.runtime.threads = 2
+    assert scores(fast(ASKED * 9, 1)) == pytest.approx(np.tile(expected, (9, 1)), abs=1e-4)
+
+
 @pytest.mark.parametrize("backend", ["onnx", "onnx-int8"])
 def test_triplets(backend, trained, cli):
     exact, fast = (absa.load(trained("triplets"), backend=name) for name in ("torch", backend))

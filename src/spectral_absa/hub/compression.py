@@ -8,10 +8,11 @@ than their weights. A layer's inputs lie mostly along a few directions, which th
 """
 
 from collections.abc import Callable, Mapping
-from functools import partial
 
 import torch
 from torch import Tensor, nn
+
+from .watching import watch_inputs
 
 Weights = Mapping[str, Tensor]
 
@@ -23,21 +24,10 @@ def input_moments(model: nn.Module, run: Callable[[], object]) -> dict[str, Tens
     """By weight, the sum of x x^T over the inputs x that a linear layer meets during `run`."""
     moments: dict[str, Tensor] = {}
 
-    def watch(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        rows = inputs[0].flatten(0, -2)
-        moments[name] = rows.T @ rows + moments.get(name, 0)
+    def watch(name: str, rows: Tensor) -> None:
+        moments[f"{name}.weight"] = rows.T @ rows + moments.get(f"{name}.weight", 0)
 
-    hooks = [
-        layer.register_forward_pre_hook(partial(watch, f"{name}.weight"))
-        for name, layer in model.named_modules()
-        if isinstance(layer, nn.Linear)
-    ]
-    try:
-        with torch.no_grad():
-            run()
-    finally:
-        for hook in hooks:
-            hook.remove()
+    watch_inputs(model, run, watch)
     return moments
 
 

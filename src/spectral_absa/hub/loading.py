@@ -58,7 +58,8 @@ def load(
     limit_threads()
     pipeline = make_pipeline(*load_model(name), device, min_score=min_score, implicit=implicit)
     if backend != "torch":
-        from ..runtimes.onnx_graphs import Session, cached_graph  # which loads models itself
+        from ..runtimes.onnx_graphs import cached_graph  # which loads models itself
+        from ..runtimes.session import Session
 
         pipeline.runtime = Session(cached_graph(Path(pipeline.model.name_or_path), backend))
     return pipeline
@@ -111,7 +112,7 @@ def find_checkpoint(name: ModelName) -> Path:
         return path
     unknown = ModelError(
         f"there is no model {str(name)!r}; "
-        f"give {' or '.join(map(repr, bundled_names()))}, a folder, or a Hub id as owner/name"
+        f"give {', '.join(map(repr, bundled_names()))}, a folder, or a Hub id as owner/name"
     )
     if not isinstance(name, str) or name.count("/") != 1 or path.exists():
         raise unknown

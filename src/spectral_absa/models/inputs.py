@@ -15,6 +15,7 @@ from .passages import Passage, cut_passages, read_sentences, words_under
 from .text import Offsets
 
 Features = dict[str, Any]
+Batch = dict[str, torch.Tensor]
 
 IGNORE = -100
 """Fills the rows that pad labels and predictions, as everywhere in transformers."""
@@ -91,7 +92,7 @@ class TableInputs:
         return self.vocabulary.get(word, hashed)
 
 
-def pad_batch(rows: Sequence[Mapping[str, Any]], pad_token_id: int) -> dict[str, torch.Tensor]:
+def pad_batch(rows: Sequence[Mapping[str, Any]], pad_token_id: int) -> Batch:
     """Stack inputs into tensors, padded on the right in every dimension."""
     fills = {"input_ids": pad_token_id, "labels": IGNORE}
     batch = {key: _pad([row[key] for row in rows], fills.get(key, 0)) for key in rows[0]}

@@ -25,10 +25,13 @@ class AspectSentimentPipeline(PassagePipeline):
         return Job(text, [(row, [spans[i] for i in indexes]) for row, indexes in inputs])
 
     def _forward(self, batch: dict[str, Tensor], **kwargs: Any) -> dict[str, Tensor]:
-        run = self.runtime
-        logits = run(batch) if run else self.model(**batch, return_dict=True).logits
+        logits = (batch if "logits" in batch else self.model(**batch, return_dict=True))["logits"]
         temperature = getattr(self.model.config, "score_temperature", 1)  # older code has none
         return {"probabilities": (logits.float() / temperature).softmax(-1)}
+
+    def _most_tokens(self) -> int:
+        """A runtime gives each thread whole batches, and small ones share the work out evenly."""
+        return super()._most_tokens() // (4 if self.runtime else 1)
 
     def postprocess(self, job: Job, **kwargs: Any) -> dict[str, Any]:
         answers: dict[Offsets, list[float]] = {}

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from transformers import Pipeline
 
-from .inputs import Features, pad_batch
+from .inputs import Batch, Features, pad_batch
 
 Answer = dict[str, list[Any]]
 """What the model says of one passage."""
@@ -42,8 +42,8 @@ class PassagePipeline(Pipeline):
     _load_processor = _load_image_processor = False
     _load_video_processor = _load_feature_extractor = False
 
-    runtime: Callable[[dict[str, torch.Tensor]], torch.Tensor] | None = None
-    """Runs in torch's place, on a batch: the whole classifier, or the pair table's encoder."""
+    runtime: Callable[[Iterable[Batch]], Iterable[Batch]] | None = None
+    """Runs in torch's place, and adds `logits` or `encoder_states` to each batch."""
 
     def __call__(self, inputs: Any, batch_size: int | None = None, **filters: Any) -> Any:
         """The mentions in one input, a list of them for a list, an iterator for other iterables.
@@ -113,13 +113,19 @@ class PassagePipeline(Pipeline):
     def _answer(self, rows: list[Features], batch_size: int) -> list[Answer]:
         answers: dict[int, Answer] = {}
         most_padding = CPU_PADDING if self.device.type == "cpu" else GPU_PADDING
-        for indexes in _batches([len(row["input_ids"]) for row in rows], batch_size, most_padding):
-            batch = pad_batch([rows[i] for i in indexes], self.tokenizer.pad_token_id or 0)
+        lengths = [len(row["input_ids"]) for row in rows]
+        groups = list(_batches(lengths, batch_size, self._most_tokens(), most_padding))
+        pad = self.tokenizer.pad_token_id or 0
+        batches = (pad_batch([rows[i] for i in indexes], pad) for indexes in groups)
+        for indexes, batch in zip(groups, (self.runtime or iter)(batches), strict=True):
             with self._precision():
                 outputs = {name: value.tolist() for name, value in self.forward(batch).items()}
             for row, index in enumerate(indexes):
                 answers[index] = {name: values[row] for name, values in outputs.items()}
         return [answers[index] for index in range(len(rows))]
+
+    def _most_tokens(self) -> int:
+        return MAX_TOKENS
 
     def _precision(self) -> AbstractContextManager:
         """On a GPU a float32 model computes in half precision, and its weights stay as they are."""
@@ -152,13 +158,15 @@ def text_of(item: Any) -> str:
     return text
 
 
-def _batches(lengths: list[int], batch_size: int, most_padding: int) -> Iterator[list[int]]:
+def _batches(
+    lengths: list[int], batch_size: int, most_tokens: int, most_padding: int
+) -> Iterator[list[int]]:
     """Indexes in batches of similar length, longest first, within the budgets."""
     batch: list[int] = []
     padding = 0
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         longest = lengths[batch[0] if batch else index]
-        room = min(batch_size, MAX_TOKENS // longest, MAX_CELLS // longest**2)
+        room = min(batch_size, most_tokens // longest, MAX_CELLS // longest**2)
         padding += longest - lengths[index]
         if batch and (len(batch) >= room or padding > most_padding):
             yield batch

@@ -28,8 +28,6 @@ class TripletExtractionPipeline(PassagePipeline):
         return Job(text, self.table_inputs(text))
 
     def _forward(self, batch: dict[str, Tensor], **kwargs: Any) -> dict[str, Tensor]:
-        if self.runtime:
-            batch = {**batch, "encoder_states": self.runtime(batch)}
         output = self.model(**batch, return_dict=True)
         return {"triplets": output.triplets, "scores": output.scores}
 

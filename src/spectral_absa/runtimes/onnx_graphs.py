@@ -1,19 +1,18 @@
-"""ONNX graphs: built on first use, checked against torch, cached, and run."""
+"""ONNX graphs: built on first use, checked against torch, and cached."""
 
 import logging
-import os
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from .. import models
 from ..errors import ModelError, first_line, require_extra
 from ..hub.cache import cached_folder, fingerprint, model_files
 from ..hub.loading import load_model
 from .quantization import quantize
+from .session import Session
 from .tracing import PROBES, Network, probe, trace
 
 logger = logging.getLogger(__name__)
@@ -21,30 +20,6 @@ logger = logging.getLogger(__name__)
 FILES = {"onnx": "model.onnx", "onnx-int8": "model_int8.onnx"}
 TOLERANCES = {"onnx": 1e-3, "onnx-int8": 0.5}
 """The relative error beyond which a graph counts as broken."""
-
-
-class Session:
-    """A graph on the CPU, with as many threads as torch has. Serves as a pipeline's `runtime`."""
-
-    def __init__(self, graph: Path) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library loads
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        options.log_severity_level = 3
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # torch runs next
-        self.session = onnxruntime.InferenceSession(
-            graph,
-            options,
-            ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it joins
-        )
-        self.names = [value.name for value in self.session.get_inputs()]
-
-    def __call__(self, batch: dict[str, Tensor]) -> Tensor:
-        [output] = self.session.run(None, {name: batch[name].numpy() for name in self.names})
-        return torch.from_numpy(output)
 
 
 def cached_graph(checkpoint: Path, backend: str) -> Path:
@@ -69,7 +44,9 @@ def _build(checkpoint: Path, backend: str, folder: Path) -> None:
     folder.mkdir()
     try:
         trace(network, batch, graph)
-        if not (Session(graph)(unlike) - expected).norm() <= TOLERANCES[backend] * expected.norm():
+        [answered] = Session(graph)([unlike])
+        [output] = (answered[name] for name in answered.keys() - unlike.keys())
+        if not (output - expected).norm() <= TOLERANCES[backend] * expected.norm():
             raise ValueError("its graph doesn't give torch's answers")
     except OSError:
         raise

@@ -7,9 +7,12 @@ the weights (SmoothQuant: Xiao et al., 2023).
 """
 
 from collections.abc import Callable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
+
+from ..hub.watching import watch_inputs
 
 WEIGHT_LEVELS = 63
 """With 127, x86 processors without VNNI overflow the 16 bits in which they add two products."""
@@ -42,34 +45,35 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         if self.damping is not None:
             inputs = inputs * self.damping
-        steps = (inputs.abs().amax(-1, keepdim=True) / 127).clamp(min=1e-12)
+        rows = inputs.flatten(0, -2)
+        steps = (rows.abs().amax(-1) / 127).clamp(min=1e-12)
         one, zero = torch.tensor(1.0), torch.tensor(128, dtype=torch.uint8)
         levels = torch.onnx.ops.symbolic(
-            "QuantizeLinear", (inputs / steps, one, zero), dtype=torch.uint8, shape=inputs.shape
+            "QuantizeLinear",
+            (rows, steps, zero.expand(steps.shape)),
+            {"axis": 0},
+            dtype=torch.uint8,
+            shape=rows.shape,
         )
         product = torch.onnx.ops.symbolic(
             "com.microsoft::MatMulIntegerToFloat",
             (levels, self.weight, one, self.scales, zero),
             dtype=torch.float32,
-            shape=(*inputs.shape[:-1], self.scales.shape[0]),
+            shape=(rows.shape[0], self.scales.shape[0]),
             version=1,
         )
-        return product * steps if self.bias is None else product * steps + self.bias
+        outputs = (product * steps[:, None]).unflatten(0, inputs.shape[:-1])
+        return outputs if self.bias is None else outputs + self.bias
 
 
 def quantize(encoder: nn.Module, run: Callable[[], object]) -> None:
     """Replace the linear layers that `run` passes through, having watched their inputs."""
-    peaks: dict[nn.Module, Tensor] = {}
+    peaks: dict[str, Tensor] = {}
 
-    def watch(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        peak = inputs[0].abs().flatten(0, -2).amax(0)
-        peaks[layer] = peak.maximum(peaks.get(layer, peak))
+    def watch(name: str, rows: Tensor) -> None:
+        peak = rows.abs().amax(0)
+        peaks[name] = peak.maximum(peaks.get(name, peak))
 
-    layers = {name: x for name, x in encoder.named_modules() if isinstance(x, nn.Linear)}
-    for layer in layers.values():
-        layer.register_forward_pre_hook(watch)
-    with torch.no_grad():
-        run()
-    for name, layer in layers.items():
-        if layer in peaks:
-            encoder.set_submodule(name, Int8Linear(layer, peaks[layer]))
+    watch_inputs(encoder, run, watch)
+    for name, peak in peaks.items():
+        encoder.set_submodule(name, Int8Linear(cast(nn.Linear, encoder.get_submodule(name)), peak))
