@@ -77,6 +77,18 @@ def test_a_source_without_them_is_no_evidence_against_them(roberta, tmp_path):
     assert learns == [True, True, False]
 
 
+def test_a_square_counts_as_one_of_its_rows(roberta):
+    pipeline = new_pipeline("triplets", roberta, implicit_aspects=True)
+    rows = absa.encode_dataset(IMPLICIT[:1], pipeline.tokenizer, pipeline.model.config)
+    output = pipeline.model(**absa.AbsaCollator(pipeline.tokenizer)(rows.to_list()))
+    tags, cells, implicit = (
+        output[f"{name}_logits"][0].log_softmax(-1) for name in ("tag", "pair", "implicit")
+    )  # of "Works great !"
+    pairs = cells[:2, :2, 3].sum() / 2 + cells[..., 0].sum() - cells[:2, :2, 0].sum()
+    expected = tags[:, 0].sum() + implicit[range(3), [1, 2, 0]].sum() + 0.5 * pairs
+    assert output.loss.item() == pytest.approx(-expected.item() / 3)
+
+
 def test_a_trained_model_can_take_them_on(trained, tmp_path, caplog):
     short = {"max_steps": 1, "learning_rate": 0, "head_learning_rate": 0}
     absa.train("triplets", IMPLICIT, tmp_path / "a", model=trained("triplets"), settings=short)

@@ -21,6 +21,7 @@ from .scoring import rescore
 from .table_head import PairTableHead, TableLogits
 from .table_head import WordEncoder as WordEncoder
 from .tagging import (
+    cell_weights,
     decode_implicit,
     decode_pairs,
     decode_triplets,
@@ -103,18 +104,21 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         """The cross-entropy of the words and the labelled cells, per word."""
         tags, implicit = torch.full((2, *logits.tags.shape[:-1]), IGNORE)
         cells = torch.full(logits.pairs.shape[:-1], IGNORE)
+        shares = torch.ones(cells.shape)
         for row, (triplets, n) in enumerate(zip(labels.tolist(), lengths, strict=True)):
             tags[row, :n], cells[row, :n, :n] = encode_triplets(triplets, n)
             if logits.implicit is not None:
                 implicit[row, :n] = encode_implicit(triplets, n)
+                shares[row, :n, :n] = cell_weights(triplets, n)
         if not self.config.use_both_triangles:
             cells.masked_fill_(~_upper_triangle(cells), IGNORE)
         weight = self.config.pair_loss_weight
         if self.config.task == "aesc" and self.config.aesc_square_weight:
             cells, weight = cells.masked_fill(cells == 0, IGNORE), self.config.aesc_square_weight
-        loss = _summed_loss(logits.tags, tags) + weight * _summed_loss(logits.pairs, cells)
+        pair_losses = _losses(logits.pairs, cells) * shares.flatten().to(logits.pairs.device)
+        loss = _losses(logits.tags, tags).sum() + weight * pair_losses.sum()
         if logits.implicit is not None:
-            loss = loss + _summed_loss(logits.implicit, implicit)
+            loss = loss + _losses(logits.implicit, implicit).sum()
         return loss / sum(lengths)
 
     @torch.no_grad()
@@ -156,6 +160,6 @@ def _upper_triangle(table: Tensor) -> Tensor:
     return torch.ones(table.shape[1:3], dtype=torch.bool, device=table.device).triu()
 
 
-def _summed_loss(logits: Tensor, targets: Tensor) -> Tensor:
+def _losses(logits: Tensor, targets: Tensor) -> Tensor:
     targets = targets.flatten().to(logits.device)
-    return F.cross_entropy(logits.flatten(0, -2).float(), targets, reduction="sum")
+    return F.cross_entropy(logits.flatten(0, -2).float(), targets, reduction="none")

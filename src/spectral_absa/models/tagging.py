@@ -73,6 +73,14 @@ def encode_implicit(triplets: Sequence[Sequence[int]], n: int) -> Tensor:
     return torch.tensor(tags)
 
 
+def cell_weights(triplets: Sequence[Sequence[int]], n: int) -> Tensor:
+    """(n, n) A square counts as one row of it, or long implicit opinions would drown the rest."""
+    weights = torch.ones(n, n)
+    for _, _, first, end, _ in filter(is_implicit, triplets):
+        weights[first:end, first:end] = 1 / (end - first)
+    return weights
+
+
 def tag_term(tags: list[int], begin: int, first: int, end: int) -> bool:
     """Tag a term if its words are free, and say whether they were."""
     if free := first >= 0 and not any(tags[first:end]):
