@@ -1,4 +1,4 @@
-"""Write the bundled models' training and dev files, from the sources that their recipes name.
+"""Write the bundled models' data files, from the sources that their recipes name.
 
     python scripts/pool_data.py FOLDER
 
@@ -21,7 +21,7 @@ from variants import make_variants
 from spectral_absa import read_dataset, read_semeval, write_records
 from spectral_absa.data.benchmarks import Benchmark
 from spectral_absa.data.collators import offsets
-from spectral_absa.data.records import Record
+from spectral_absa.data.records import Record, has_implicit, parse_records
 from spectral_absa.data.splits import by_sentence, pool, without
 
 POOLS = Path(__file__).parent / "recipes/pools.toml"
@@ -36,11 +36,13 @@ class Source:
             those with no aspect (`silent`) or only neutral ones (`facts`), as holding no triplet.
             List these after the sources that do have triplets for some of them.
         weight: How often a sentence comes in an epoch. A fraction draws a sample.
+        finish: The same, for the last stage of training, which draws another sample.
     """
 
     data: str
     take: Literal["labelled", "variants", "silent", "facts"] = "labelled"
     weight: float = 1
+    finish: float = 1
 
     def read(self) -> list[Record]:
         if self.take in ("labelled", "variants"):
@@ -74,10 +76,13 @@ def clean_sentences(records: list[Record], held_out: list[Record]) -> tuple[list
 
 def training_pool(
     task: str, sources: Sequence[Source], held_out: list[Record]
-) -> tuple[list[Record], str]:
-    """The records, and their counts as a table. Of two sources with a sentence the first has it."""
-    parts, taken = [], []
-    rows = ["| Source | Texts | Held out | In a source above | Sentences used | Weight |"]
+) -> tuple[list[Record], list[Record], str]:
+    """The records of the early stages and of the last, and their counts as a table.
+
+    Of two sources with a sentence the first has it.
+    """
+    early, last, taken = [], [], []
+    rows = ["| Source | Texts | Held out | In a source above | Sentences used | Weights |"]
     rows.append("|---" * 6 + "|")
     for source in sources:
         found = source.read()
@@ -89,11 +94,14 @@ def training_pool(
             records = without(clean, taken)
             repeats = len(clean) - len(records)
             taken += records
-        parts.append(weighted(for_task(task, records), source.weight))
-        counts = len(found), leaks, repeats, len({record["text"] for record in parts[-1]})
-        cells = [f"{source.data}, {source.take}", *map("{:,}".format, counts), f"{source.weight:g}"]
+        records = for_task(task, records)
+        early.append(weighted(records, source.weight, seed=0))
+        last.append(weighted(works_as_implicit(records), source.finish, seed=1))
+        counts = len(found), leaks, repeats, len({x["text"] for x in early[-1] + last[-1]})
+        weights = f"{source.weight:g}, {source.finish:g}"
+        cells = [f"{source.data}, {source.take}", *map("{:,}".format, counts), weights]
         rows.append(f"| {' | '.join(cells)} |")
-    return pool(parts), "\n".join(rows)
+    return pool(early), pool(last), "\n".join(rows)
 
 
 def for_task(task: str, records: list[Record]) -> list[Record]:
@@ -111,22 +119,43 @@ def for_task(task: str, records: list[Record]) -> list[Record]:
     return kept
 
 
-def weighted(records: list[Record], weight: float) -> list[Record]:
+def works_as_implicit(records: list[Record]) -> list[Record]:
+    """DMASTE labels "Works great" now as an aspect and its opinion, now as one opinion on an
+    implicit aspect. Make it always the second, in data that has implicit aspects.
+    """
+
+    def settled(mention: Any) -> Any:
+        aspect = mention["aspect"]
+        if aspect and aspect["start"] == 0 and aspect["text"].lower() in ("works", "worked"):
+            opinion = {"start": 0, "end": mention["opinion"]["end"]}
+            return mention | {"aspect": None, "opinion": opinion}
+        return mention
+
+    if not has_implicit(records):
+        return records
+    return parse_records({**x, "mentions": [*map(settled, x["mentions"])]} for x in records)
+
+
+def weighted(records: list[Record], weight: float, seed: int) -> list[Record]:
     fraction, whole = math.modf(weight)
-    return records * int(whole) + random.Random(0).sample(records, round(fraction * len(records)))
+    sample = random.Random(seed).sample(records, round(fraction * len(records)))
+    return records * int(whole) + sample
 
 
 def write_pool(task: str, recipe: dict[str, Any], folder: Path) -> None:
     tests = read([*recipe["reported"], *recipe.get("also_held_out", [])], "test")
     held_out, dev = tests + by_sentence(tests), []
     for name in recipe["dev"]:
-        texts = read([name], "dev")
-        dev.append(for_task(task, clean_sentences(texts, held_out)[0]))
-        held_out += texts + by_sentence(texts)
-    train, counts = training_pool(task, [Source(**x) for x in recipe["sources"]], held_out)
+        split = read([name], "dev")
+        dev.append(for_task(task, clean_sentences(split, held_out)[0]))
+        held_out += split + by_sentence(split)
+    train, finish, counts = training_pool(task, [Source(**x) for x in recipe["sources"]], held_out)
+    spare, _ = clean_sentences(read(recipe.get("unlabelled", []), "train"), held_out)
+    texts: list[Record] = [{**record, "mentions": []} for record in without(spare, finish)]
     folder.mkdir(parents=True, exist_ok=True)
-    write_records(train, folder / f"{task}-train.jsonl")
-    write_records(pool(dev), folder / f"{task}-dev.jsonl")
+    files = {"train": train, "finish": finish, "dev": pool(dev), "unlabelled": texts}
+    for name, records in files.items():
+        write_records(records, folder / f"{task}-{name}.jsonl")
     (folder / f"{task}-counts.md").write_text(counts, "utf-8")
     print(counts)
 

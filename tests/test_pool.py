@@ -2,7 +2,7 @@ import pool_data
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import RECORDS, record, triplets
+from tiny import RECORDS, read_lines, record, triplets
 
 import spectral_absa as absa
 from spectral_absa.data.benchmarks import catalogue
@@ -39,9 +39,10 @@ def test_a_label_across_sentences_is_counted(caplog):
 
 @pytest.fixture
 def write(tmp_path, monkeypatch):
-    def run(task, data, sources):
+    def run(task, data, sources, **more):
         monkeypatch.setattr(pool_data, "read_dataset", lambda *key: parse_records(data[key]))
-        pool_data.write_pool(task, {"reported": ["a"], "dev": ["a"], "sources": sources}, tmp_path)
+        recipe = {"reported": ["a"], "dev": ["a"], "sources": sources, **more}
+        pool_data.write_pool(task, recipe, tmp_path)
         files = (tmp_path / f"{task}-{split}.jsonl" for split in ("train", "dev"))
         counts = (tmp_path / f"{task}-counts.md").read_text().splitlines()[2:]
         return *(absa.read_dataset(file).to_list() for file in files), counts
@@ -64,7 +65,10 @@ def test_no_sentence_leaks_in_any_spelling_or_from_inside_a_review(write):
         (BUN["text"], True),
         ("Works great. ", False),
     ]
-    assert counts == ["| a, labelled | 3 | 2 | 0 | 1 | 2 |", "| b, labelled | 2 | 2 | 1 | 1 | 1 |"]
+    assert counts == [
+        "| a, labelled | 3 | 2 | 0 | 1 | 2, 1 |",
+        "| b, labelled | 2 | 2 | 1 | 1 | 1, 1 |",
+    ]
 
 
 def test_variants_come_from_clean_sentences_and_are_filtered_too(write):
@@ -76,6 +80,31 @@ def test_variants_come_from_clean_sentences_and_are_filtered_too(write):
         "The jam was sweet, but the bun was stale.",
         "The bun was stale, but the jam was sweet.",
     ]
+
+
+def test_the_last_stage_has_its_own_weights_and_reads_works_as_implicit(write, tmp_path):
+    works = record(
+        "Works well, nice lid", ("Works", "well", "positive"), ("lid", "nice", "positive")
+    )
+    data = {("a", "test"): [TEA], ("a", "dev"): [JAM]}
+    data["a", "train"] = [record("Works fine", ("Works", "fine", "positive"))]
+    data["b", "train"] = [works, record("Love it", (None, "Love", "positive"))]
+    write("triplets", data, [{"data": "a", "finish": 2}, {"data": "b"}])
+    assert [
+        triplets(x["mentions"]) for x in absa.read_dataset(tmp_path / "triplets-finish.jsonl")
+    ] == [
+        *[[("Works", "fine", "positive")]] * 2,
+        [(None, "Works well", "positive"), ("lid", "nice", "positive")],
+        [(None, "Love", "positive")],
+    ]
+
+
+def test_the_teacher_gets_no_held_out_or_labelled_sentence(write, tmp_path):
+    data = {("a", "test"): [TEA], ("a", "dev"): [JAM], ("a", "train"): [BUN]}
+    data["b", "train"] = [TEA, JAM, BUN, record("Nice view", ("view", "Nice", "positive"))]
+    write("triplets", data, [{"data": "a"}], unlabelled=["b"])
+    [row] = read_lines((tmp_path / "triplets-unlabelled.jsonl").read_text())
+    assert (row["text"], row["mentions"]) == ("Nice view", [])
 
 
 def test_a_classifier_gets_the_aspects_with_one_sentiment():
@@ -100,7 +129,7 @@ def test_semeval_lends_sentences_with_nothing_to_find(take, text, tmp_path, monk
 
 
 def test_a_fraction_of_a_weight_draws_a_sample():
-    drawn = pool_data.weighted(list(range(10)), 1.3)
+    drawn = pool_data.weighted(list(range(10)), 1.3, seed=0)
     assert sorted(map(drawn.count, range(10))) == [1] * 7 + [2] * 3
 
 
