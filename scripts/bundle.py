@@ -1,39 +1,80 @@
 """Compress a trained model into the package, calibrate it there, and write its card.
 
-    python scripts/bundle.py TASK WORK_FOLDER
+    python scripts/bundle.py NAME WORK_FOLDER
 
 The folder is that of scripts/train_bundled.
 """
 
+import math
 import random
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import typer
-from card import write_bundled_card
+from card import stages, write_bundled_card
+from torch import nn
 
 import spectral_absa as absa
 from spectral_absa.hub import bundled
 from spectral_absa.hub.compression import Weights, input_moments
+from spectral_absa.training.calibration import calibrated_field
+from spectral_absa.training.evaluation import Comparison, Outcome
 
-ENCODER, REVISION = "FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
-RANKS = {"aspects": 100, "triplets": 80}
-"""About the most that fits the size limit."""
+REVISIONS = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+RANKS = {"aspects": 100, "triplets": 80, "aspects-fast": 192, "triplets-fast": 192}
+"""For the large models, about the most that fits the size limit."""
+AVERAGED = {"triplets"}
+"""On dev data, the mean of the last two stages' weights beats either stage."""
 SAMPLE = 400
 """Training sentences that show the compression what the layers read."""
+PENALTIES = 0, 0.5, 1, 1.5
+"""What may be taken off a classifier's logit for "neutral", which MAMS gives freely."""
 
 
-def main(task: str, work: Path) -> None:
-    bundle = bundled.FOLDER / f"{task}.safetensors"
-    train, dev = (absa.read_dataset(work / f"data/{task}-{x}.jsonl") for x in ("train", "dev"))
-    moments = _moments(absa.load(work / task), train.to_list())
-    bundled.pack(work / task, bundle, ENCODER, REVISION, RANKS[task], moments)
+def main(name: str, work: Path) -> None:
+    bundle = bundled.FOLDER / f"{name}.safetensors"
+    *earlier, last = (work / stage.stem for stage in stages(name))
+    trained = absa.load(last)
+    if name in AVERAGED:
+        average_into(trained.model, absa.load_model(earlier[-1])[0])
+    task, encoder = trained.model.config.task, trained.model.config.base_encoder
+    train, finish, dev = (
+        absa.read_dataset(work / f"data/{task}-{part}.jsonl").to_list()
+        for part in ("train", "finish", "dev")
+    )
+    facts = {"rank": RANKS[name], "counts": (work / f"data/{task}-counts.md").read_text("utf-8")}
+    if task == "aspects":
+        facts["penalty"] = penalty = neutral_penalty(Comparison(trained, dev).outcomes())
+        trained.model.head.classifier.bias.data[trained.model.config.label2id["neutral"]] -= penalty
+    moments = _moments(trained, finish)
+    with TemporaryDirectory(dir=work) as folder:
+        trained.model.save_pretrained(folder)
+        bundled.pack(Path(folder), bundle, encoder, REVISIONS[encoder], RANKS[name], moments)
 
-    packed = absa.load(task)
+    packed = absa.load(name)
     print("On dev data:", absa.calibrate(packed, dev), flush=True)
-    field = "score_temperature" if task == "aspects" else "score_calibration"
+    field = calibrated_field(packed.model.config)
     bundled.update_config(bundle, **{field: getattr(packed.model.config, field)})
-    write_bundled_card(task, work, RANKS[task])
+    write_bundled_card(name, train + finish, facts)
+
+
+def average_into(model: nn.Module, other: nn.Module) -> None:
+    for own, theirs in zip(model.parameters(), other.parameters(), strict=True):
+        own.data.lerp_(theirs.data, 0.5)
+
+
+def neutral_penalty(outcomes: list[Outcome]) -> float:
+    """The one that makes the most answers right."""
+
+    def answer(scores: dict[str, float], penalty: float) -> str:
+        shifted = scores | {"neutral": scores["neutral"] * math.exp(-penalty)}
+        return max(shifted, key=shifted.__getitem__)
+
+    return max(PENALTIES, key=lambda x: sum(answer(m["scores"], x) in gold for m, gold in outcomes))
 
 
 def _moments(pipeline: Any, records: list[Any]) -> Weights:

@@ -23,10 +23,22 @@ RECIPES = Path(__file__).parent / "recipes"
 CARDS = Path(__file__).parent.parent / "model_cards"
 SEMEVAL = "semeval14-restaurants", "semeval14-laptops"
 RESPELLED = "aste-v2-14res", "aste-v2-14lap"
+STUDENT = (
+    "\n\nIt is a student of `{task}`, by `spectral-absa distill`. It learned from the data below, "
+    "at the second weights, and from that model's answers on the other training sentences of "
+    "{sources}, which are thus model-labelled."
+)
 
 
-def write_bundled_card(task: str, work: Path, rank: int) -> None:
-    pipeline = absa.load(task)
+def stages(name: str) -> list[Path]:
+    """A bundled model's recipes, in the order in which they run."""
+    return sorted(RECIPES.glob(f"{name}-[0-9].toml"))
+
+
+def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> None:
+    """`facts` fill the template, beside those measured here."""
+    pipeline = absa.load(name)
+    task = pipeline.model.config.task
     pipeline.records = partial(pipeline.records, cache={})  # test sentences recur, respelled or not
     recipe, headline = read_recipe(task), "accuracy" if task == "aspects" else "f1"
 
@@ -39,21 +51,21 @@ def write_bundled_card(task: str, work: Path, rank: int) -> None:
             headline: figures[headline],
             "calibration_error": Reliability.of(own).error,
         }
-    draw_reliability(overall := Reliability.of(outcomes), CARDS / f"{task}{bundled.PLOT}")
+    draw_reliability(overall := Reliability.of(outcomes), CARDS / f"{name}{bundled.PLOT}")
 
     dmaste = statistics.mean(x[headline] for data, x in scores.items() if "dmaste" in data)
-    train = absa.read_dataset(work / f"data/{task}-train.jsonl").to_list()
-    stages = sorted(RECIPES.glob(f"{task}*.toml"))
-    facts = {
+    student = STUDENT.format(task=task, sources=", ".join(recipe["unlabelled"]))
+    facts = facts | {
+        "name": name,
+        "encoder": pipeline.model.config.base_encoder,
+        "student": "" if name == task else student,
         "hardware": hardware.describe(),
         "dmaste": f"{100 * dmaste:.2f}",
         "calibration_error": f"{overall.error:.3f}",
-        "plot": f"{task}{bundled.PLOT}",
+        "plot": f"{name}{bundled.PLOT}",
         "behaviour": behaviour.table(pipeline, train),
-        "recipes": "\n\n".join(f"```toml\n{file.read_text('utf-8')}```" for file in stages),
-        "rank": rank,
-        "megabytes": f"{(bundled.FOLDER / f'{task}.safetensors').stat().st_size / 1e6:.1f}",
-        "counts": (work / f"data/{task}-counts.md").read_text("utf-8"),
+        "recipes": "\n\n".join(f"```toml\n{file.read_text('utf-8')}```" for file in stages(name)),
+        "megabytes": f"{(bundled.FOLDER / f'{name}.safetensors').stat().st_size / 1e6:.1f}",
     }
     if task == "triplets":
         facts |= {"spellings": _spellings(pipeline), "silence": _silence(pipeline)}
@@ -61,13 +73,13 @@ def write_bundled_card(task: str, work: Path, rank: int) -> None:
         write_card(
             pipeline.model.config,
             Path(folder),
-            title=f"spectral-absa-{task}",
+            title=f"spectral-absa-{name}",
             datasets=sorted({source["data"] for source in recipe["sources"]}),
             scores=scores,
             licence="other",
             details=Template((RECIPES / f"{task}.md").read_text("utf-8")).substitute(facts),
         )
-        (CARDS / f"{task}.md").write_bytes(Path(folder, "README.md").read_bytes())
+        (CARDS / f"{name}.md").write_bytes(Path(folder, "README.md").read_bytes())
 
 
 def _spellings(pipeline: Any) -> str:

@@ -1,4 +1,4 @@
-"""The bundled models as users get them. The first run downloads roberta-base."""
+"""The bundled models as users get them. The first run downloads their encoders."""
 
 import re
 import tarfile
@@ -12,6 +12,7 @@ from tiny import TEXTS, python, read_lines, triplets
 
 import spectral_absa as absa
 from spectral_absa.hub.bundled import FOLDER, MAX_BYTES, bundled_names
+from spectral_absa.training.distillation import SMALL_ENCODER
 
 ROOT = Path(__file__).parent.parent
 EXPECTED = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
@@ -44,10 +45,13 @@ def test_a_plain_statement_has_nothing_to_find(extract):
     assert extract(TEXTS[4]) == []
 
 
-def test_a_remark_on_the_whole_has_no_aspect_and_can_be_switched_off(extract):
-    [mention] = extract("Would not buy again.")
-    assert (mention["aspect"], mention["sentiment"]) == (None, "negative")
-    assert extract("Would not buy again.", implicit=False) == []
+@pytest.mark.parametrize(
+    ("text", "sentiment"), [("Works great!", "positive"), ("Would not buy again.", "negative")]
+)
+def test_a_remark_on_the_whole_has_no_aspect_and_can_be_switched_off(extract, text, sentiment):
+    [mention] = extract(text)
+    assert (mention["aspect"], mention["sentiment"]) == (None, sentiment)
+    assert extract(text, implicit=False) == []
 
 
 def test_aspects(cli):
@@ -56,15 +60,23 @@ def test_aspects(cli):
     assert [mention["sentiment"] for mention in record["mentions"]] == ["positive", "negative"]
 
 
-@pytest.mark.parametrize("name", ["aspects", "triplets"])
+def test_the_fast_ones(cli):
+    assert triplets(absa.load("triplets-fast")(TEXTS[0])) == EXPECTED
+    asked = "--text", TEXTS[0], "--aspect", "pizza", "--aspect", "waiter"
+    [record] = cli("classify", "--model", "aspects-fast", *asked).records
+    assert [mention["sentiment"] for mention in record["mentions"]] == ["positive", "negative"]
+
+
+@pytest.mark.parametrize("name", ["aspects", "triplets", "aspects-fast", "triplets-fast"])
 def test_each_is_small_and_has_a_card(name, tmp_path):
+    task = name.removesuffix("-fast")
     assert name in bundled_names()
     assert (FOLDER / f"{name}.safetensors").stat().st_size <= MAX_BYTES
     card = ModelCard.load(absa.export(name, tmp_path) / "README.md")
-    assert card.data.base_model == "FacebookAI/roberta-base"
+    assert card.data.base_model == ("FacebookAI/roberta-base" if name == task else SMALL_ENCODER)
     readme = (ROOT / "README.md").read_text("utf-8")
     results = [r for r in card.data.eval_results if r.metric_type in ("accuracy", "f1")]
-    assert [r.dataset_name for r in results] == read_recipe(name)["reported"]
+    assert [r.dataset_name for r in results] == read_recipe(task)["reported"]
     headlines = [f"{r.metric_value:.2f}" for r in results if "dmaste" not in r.dataset_name]
     headlines += re.search(r"mean [\w ]+ is (\d+\.\d\d)", card.text).groups()
     assert f"| {' | '.join(headlines)} |" in readme
@@ -72,9 +84,11 @@ def test_each_is_small_and_has_a_card(name, tmp_path):
     assert (tmp_path / plot).exists()
 
 
-def test_both_are_calibrated(extract):
-    assert extract.model.config.score_calibration.keys() == {"explicit", "implicit"}
-    assert absa.load_model("aspects")[0].config.score_temperature != 1
+@pytest.mark.parametrize("tier", ["", "-fast"])
+def test_all_are_calibrated(tier):
+    aspects, table = (absa.load_model(task + tier)[0].config for task in ("aspects", "triplets"))
+    assert table.score_calibration.keys() == {"explicit", "implicit"}
+    assert aspects.score_temperature != 1
 
 
 @pytest.mark.usefixtures("extract")

@@ -59,7 +59,7 @@ def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, fl
     Returns:
         What `evaluate_pipeline` gives on the records, with no mention filtered out.
     """
-    config, field = pipeline.model.config, _field(pipeline.model.config)
+    config, field = pipeline.model.config, calibrated_field(pipeline.model.config)
     if not hasattr(config, field) or not hasattr(pipeline, "runtime"):
         raise ValueError("this checkpoint's own code predates calibration: open it with load()")
     unfiltered = make_pipeline(pipeline.model, pipeline.tokenizer, pipeline.device)
@@ -78,10 +78,10 @@ def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, fl
 
 
 def forget_calibration(config: AbsaConfig) -> None:
-    setattr(config, _field(config), 1.0 if config.task == "aspects" else None)
+    setattr(config, calibrated_field(config), 1.0 if config.task == "aspects" else None)
 
 
-def _field(config: AbsaConfig) -> str:
+def calibrated_field(config: AbsaConfig) -> str:
     return "score_temperature" if config.task == "aspects" else "score_calibration"
 
 
