@@ -2,6 +2,8 @@
 
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -53,11 +55,23 @@ def test_int8_is_close_to_torch_and_independent_of_the_batch(trained):
     assert scores(fast(ASKED, 1)) == pytest.approx(scores(fast(ASKED * 2)[:4]), abs=1e-4)
 
 
-def test_threads_that_take_whole_batches_keep_the_order(trained):
-    fast = absa.load(trained("aspects"), backend="onnx-int8")
-    expected = scores(fast(ASKED))
+@pytest.mark.parametrize(("task", "items"), [("aspects", ASKED), ("triplets", TEXTS)])
+def test_threads_that_take_whole_batches_keep_the_order(task, items, trained):
+    fast = absa.load(trained(task), backend="onnx-int8")
+    expected = [m["score"] for mentions in fast(items) for m in mentions]
     fast.runtime.threads = 2
-    assert scores(fast(ASKED * 9, 1)) == pytest.approx(np.tile(expected, (9, 1)), abs=1e-4)
+    found = [m["score"] for mentions in fast(items * 9, 1) for m in mentions]
+    assert found == pytest.approx(expected * 9, abs=1e-4)
+
+
+def test_the_workers_leave_torchs_threads_as_they_were(trained, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    fast = absa.load(trained("aspects"), backend="onnx-int8")
+    fast.runtime.threads = 2
+    torch.set_num_threads(3)
+    fast(ASKED * 9, 1)
+    with ThreadPoolExecutor(1) as later:
+        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 3
 
 
 @pytest.mark.parametrize("backend", ["onnx", "onnx-int8"])

@@ -42,8 +42,8 @@ class PassagePipeline(Pipeline):
     _load_processor = _load_image_processor = False
     _load_video_processor = _load_feature_extractor = False
 
-    runtime: Callable[[Iterable[Batch]], Iterable[Batch]] | None = None
-    """Runs in torch's place, and adds `logits` or `encoder_states` to each batch."""
+    runtime: Callable[[Callable[[Batch], Answer], Iterable[Batch]], Iterable[Answer]] | None = None
+    """A `map` that first adds `logits` or `encoder_states` to each batch, in torch's place."""
 
     def __call__(self, inputs: Any, batch_size: int | None = None, **filters: Any) -> Any:
         """The mentions in one input, a list of them for a list, an iterator for other iterables.
@@ -117,12 +117,15 @@ class PassagePipeline(Pipeline):
         groups = list(_batches(lengths, batch_size, self._most_tokens(), most_padding))
         pad = self.tokenizer.pad_token_id or 0
         batches = (pad_batch([rows[i] for i in indexes], pad) for indexes in groups)
-        for indexes, batch in zip(groups, (self.runtime or iter)(batches), strict=True):
-            with self._precision():
-                outputs = {name: value.tolist() for name, value in self.forward(batch).items()}
+        results = (self.runtime or map)(self._answer_batch, batches)
+        for indexes, outputs in zip(groups, results, strict=True):
             for row, index in enumerate(indexes):
                 answers[index] = {name: values[row] for name, values in outputs.items()}
         return [answers[index] for index in range(len(rows))]
+
+    def _answer_batch(self, batch: Batch) -> Answer:
+        with self._precision():
+            return {name: value.tolist() for name, value in self.forward(batch).items()}
 
     def _most_tokens(self) -> int:
         return MAX_TOKENS

@@ -3,6 +3,7 @@
 import logging
 from functools import partial
 from importlib.metadata import version
+from operator import itemgetter
 from pathlib import Path
 
 import torch
@@ -12,7 +13,7 @@ from ..errors import ModelError, first_line, require_extra
 from ..hub.cache import cached_folder, fingerprint, model_files
 from ..hub.loading import load_model
 from .quantization import quantize
-from .session import Session
+from .session import Session, output_name
 from .tracing import PROBES, Network, probe, trace
 
 logger = logging.getLogger(__name__)
@@ -44,8 +45,7 @@ def _build(checkpoint: Path, backend: str, folder: Path) -> None:
     folder.mkdir()
     try:
         trace(network, batch, graph)
-        [answered] = Session(graph)([unlike])
-        [output] = (answered[name] for name in answered.keys() - unlike.keys())
+        [output] = Session(graph)(itemgetter(output_name(unlike)), [unlike])
         if not (output - expected).norm() <= TOLERANCES[backend] * expected.norm():
             raise ValueError("its graph doesn't give torch's answers")
     except OSError:

@@ -1,7 +1,7 @@
 """Running an ONNX graph on the CPU."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import islice
@@ -19,22 +19,35 @@ ROUND = 16
 class Session:
     """A graph with as many threads as torch has. Serves as a pipeline's `runtime`.
 
-    Threads that share a batch wait for each other after every operator. So when there are batches
-    enough, each thread takes whole ones.
+    Threads that share a batch wait for each other after every operator, and most of the pair
+    table's are too small to share. So when there are batches enough, each thread takes whole ones.
     """
 
     def __init__(self, graph: Path) -> None:
         self.threads = torch.get_num_threads()
         self.open = cache(partial(_open, graph))
 
-    def __call__(self, batches: Iterable[Batch]) -> Iterator[Batch]:
-        """Each batch, with the classifier's `logits` or the pair table's `encoder_states` added."""
+    def __call__(self, finish: Callable[[Batch], Any], batches: Iterable[Batch]) -> Iterator[Any]:
+        """As `map`, after adding the classifier's `logits` or the pair table's `encoder_states`."""
         batches = iter(batches)
         while group := list(islice(batches, ROUND * self.threads)):
-            workers = self.threads if len(group) >= 2 * self.threads else 1
-            with ThreadPoolExecutor(workers) as pool:
-                done = list(pool.map(partial(_run, self.open(self.threads // workers)), group))
-            yield from done  # torch goes on only when the cores are free
+            if len(group) >= 2 * self.threads > 2:
+                yield from _side_by_side(partial(_run, self.open(1), finish), group, self.threads)
+            else:
+                yield from map(partial(_run, self.open(self.threads), finish), group)
+
+
+def output_name(batch: Batch) -> str:
+    return "logits" if "aspect_spans" in batch else "encoder_states"
+
+
+def _side_by_side(work: Callable[[Batch], Any], batches: list[Batch], workers: int) -> list[Any]:
+    threads = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            return list(pool.map(work, batches))
+    finally:
+        torch.set_num_threads(threads)  # the workers also set the default for later threads
 
 
 def _open(graph: Path, threads: int) -> Any:
@@ -53,7 +66,6 @@ def _open(graph: Path, threads: int) -> Any:
     )
 
 
-def _run(session: Any, batch: Batch) -> Batch:
+def _run(session: Any, finish: Callable[[Batch], Any], batch: Batch) -> Any:
     [output] = session.run(None, {x.name: batch[x.name].numpy() for x in session.get_inputs()})
-    name = "logits" if "aspect_spans" in batch else "encoder_states"
-    return batch | {name: torch.from_numpy(output)}
+    return finish(batch | {output_name(batch): torch.from_numpy(output)})
