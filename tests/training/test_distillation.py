@@ -33,6 +33,18 @@ def test_a_student_of_another_family_learns_from_bare_text(task, trained, encode
     assert not list(tmp_path.glob("student/*.progress"))
 
 
+def test_a_trained_student_goes_on_from_its_weights_and_keeps_its_shape(trained, cli, tmp_path):
+    (tmp_path / "texts.txt").write_text("\n".join(TEXTS))
+    model = trained("triplets")
+    arguments = "distill", "--model", model, "--student", model, "--texts", "texts.txt", "-o", "out"
+    assert "either --encoder" in cli(*arguments, "--encoder", "other").error
+    result = cli(*arguments, "--set=max_steps=1")
+    assert result.status == 0, result.err
+    before, after = absa.load(model), absa.load("out")
+    assert after.model.config.table_size == before.model.config.table_size
+    assert [*map(triplets, after(TEXTS))] == [*map(triplets, before(TEXTS))]
+
+
 def test_given_labels_win_and_dev_stays_unseen(trained, lessons, tmp_path, caplog):
     gold = record(TEXTS[0], ("pizza", "great", "neutral"))
     texts = [TEXTS[0], TEXTS[1].upper(), TEXTS[2], TEXTS[2], " "]

@@ -73,6 +73,9 @@ def distill(
     sheet: o.Sheet = None,
     device: o.Device = None,
     backend: o.Backend = "torch",
+    student: Annotated[
+        str | None, Option(help="Go on from this trained model, such as triplets-fast.")
+    ] = None,
 ) -> None:
     """Train a small, fast model on a large one's answers. The same command resumes a run."""
     from ..data.readers import read_training_data
@@ -91,6 +94,7 @@ def distill(
             [item for file in texts for item in read_unlabelled(file, options)],
             output,
             encoder=encoder or distillation.SMALL_ENCODER,
+            student=student,
             data=records,
             dev=dev_records,
             settings=settings,

@@ -79,7 +79,8 @@ def unpack(bundle: Path, checkpoint: Path) -> None:
     model_class = models.MODEL_CLASSES[settings["model_type"]]
     config = model_class.config_class.from_dict(settings)
 
-    weights = _encoder_weights(encoder, model_class.base_model_prefix)
+    depth = config.get_text_config().num_hidden_layers
+    weights = _encoder_weights(encoder, model_class.base_model_prefix, num_hidden_layers=depth)
     apply_update(weights, load_file(bundle))
     model_class.from_pretrained(None, config=config, state_dict=weights).save_pretrained(checkpoint)
     AutoTokenizer.from_pretrained(encoder).save_pretrained(checkpoint)
@@ -113,11 +114,11 @@ def _fetch_encoder(name: str, revision: str) -> str:
     return folder
 
 
-def _encoder_weights(folder: str, prefix: str) -> dict[str, torch.Tensor]:
+def _encoder_weights(folder: str, prefix: str, **settings: int) -> dict[str, torch.Tensor]:
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # it would advise training the pooler, which we drop
     try:
-        weights = AutoModel.from_pretrained(folder, dtype=torch.float32).state_dict()
+        weights = AutoModel.from_pretrained(folder, dtype=torch.float32, **settings).state_dict()
     finally:
         transformers.logging.set_verbosity(verbosity)
     return {f"{prefix}.{key}": value for key, value in weights.items() if "pooler" not in key}

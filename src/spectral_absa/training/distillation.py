@@ -66,6 +66,7 @@ def distill(
     output: str | Path,
     *,
     encoder: str = SMALL_ENCODER,
+    student: ModelName | None = None,
     data: Iterable[Any] = (),
     dev: Iterable[Any] | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -77,18 +78,21 @@ def distill(
 
     Args:
         texts: Strings, or records with `text` and, for a classifier, perhaps `aspects`.
+        student: A trained model to go on from, such as a bundled fast one, in `encoder`'s place.
         data: Labelled records to learn from as well. Their labels win over the teacher's.
 
     The rest, and the result, are as for `train`.
     """
     teacher = teacher if isinstance(teacher, Teacher) else Teacher(teacher)
+    if student is not None and encoder != SMALL_ENCODER:
+        raise ValueError("give either --encoder, to start anew, or --student, to go on from one")
     output, gold = Path(output), parse_records(data)
     dev_records = parse_records([] if dev is None else dev)
     if not overwrite:
         RunFolder(output).refuse_occupied()
     pipeline = teacher.load(teacher.model)
     task = pipeline.model.config.task
-    settings = _student_settings(pipeline.model.config) | dict(settings or {})
+    settings = _student_settings(pipeline.model.config, is_new=not student) | dict(settings or {})
     sort_settings(settings, task)  # a mistake shows before the long part
     items = _new_items(texts, gold + dev_records)
 
@@ -104,7 +108,8 @@ def distill(
             task,
             pool([gold, labelled]),
             output,
-            encoder=encoder,
+            encoder=None if student else encoder,
+            model=student,
             dev=dev_records,
             settings=settings,
             overwrite=overwrite,
@@ -113,12 +118,12 @@ def distill(
         )
 
 
-def _student_settings(config: Any) -> Settings:
+def _student_settings(config: Any, is_new: bool) -> Settings:
     shared = {name: getattr(config, name) for name in ("labels", "split_sentences", "max_words")}
     if config.task == "aspects":
         return shared
     decoding = {name: getattr(config, name) for name in ("implicit_aspects", "term_threshold")}
-    return shared | SMALL_TABLE | decoding
+    return shared | decoding | (SMALL_TABLE if is_new else {})
 
 
 def _new_items(texts: Iterable[Any], labelled: list[Record]) -> list[dict[str, Any]]:

@@ -22,6 +22,7 @@ from .checkpoints import RunFolder
 from .defaults import with_defaults
 from .freezing import freeze_layers
 from .glove import read_glove
+from .layers import keep_layers
 from .metrics import compute_aesc_metrics, compute_aspect_metrics, compute_triplet_metrics
 from .settings import Settings, sort_settings
 from .start import Start, labels_in, start_from_encoder, start_from_model
@@ -91,6 +92,7 @@ def train(
     )
     args = AbsaTrainingArguments(str(folder.checkpoints), **arguments)
 
+    keep_layers(network.base_model, args.keep_layers)
     if args.freeze_embeddings:
         network.base_model.get_input_embeddings().requires_grad_(False)
     learner = add_lora(network, args.lora_rank) if args.lora_rank else network

@@ -23,6 +23,7 @@ class AbsaTrainingArguments(TrainingArguments):
         lora_rank: Train the encoder through LoRA of this rank; 0 trains it in full.
         freeze_embeddings: Keep the encoder's token embeddings as they are, which saves time.
         freeze_layers: Keep this many of its lowest layers as they are too, which saves more.
+        keep_layers: Drop all but this many of its lowest layers, for a faster model; 0 keeps all.
         early_stopping_patience: Stop after this many evaluations without a gain; 0 never stops.
         word_vectors: A file in GloVe's format that the word embeddings start from.
     """
@@ -34,6 +35,7 @@ class AbsaTrainingArguments(TrainingArguments):
     early_stopping_patience: int = 0
     word_vectors: str | None = None
     freeze_layers: int = 0
+    keep_layers: int = 0
 
 
 class AbsaTrainer(Trainer):
