@@ -1,8 +1,8 @@
 """Compress a trained model into the package, calibrate it there, and write its card.
 
-    python scripts/bundle.py NAME WORK_FOLDER
+    python scripts/bundle.py NAME TRAINED_MODEL DATA_FOLDER [--no-card]
 
-The folder is that of scripts/train_bundled.
+The data is what scripts/pool_data.py writes.
 """
 
 import math
@@ -12,8 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import typer
-from card import stages, write_bundled_card
-from torch import nn
+from card import write_bundled_card
 
 import spectral_absa as absa
 from spectral_absa.hub import bundled
@@ -27,31 +26,25 @@ REVISIONS = {
 }
 RANKS = {"aspects": 100, "triplets": 80, "aspects-fast": 192, "triplets-fast": 192}
 """For the large models, about the most that fits the size limit."""
-AVERAGED = {"triplets"}
-"""On dev data, the mean of the last two stages' weights beats either stage."""
 SAMPLE = 400
 """Training sentences that show the compression what the layers read."""
 PENALTIES = 0, 0.5, 1, 1.5
 """What may be taken off a classifier's logit for "neutral", which MAMS gives freely."""
 
 
-def main(name: str, work: Path) -> None:
+def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     bundle = bundled.FOLDER / f"{name}.safetensors"
-    *earlier, last = (work / stage.stem for stage in stages(name))
-    trained = absa.load(last)
-    if name in AVERAGED:
-        average_into(trained.model, absa.load_model(earlier[-1])[0])
+    trained = absa.load(model)
     task, encoder = trained.model.config.task, trained.model.config.base_encoder
-    train, finish, dev = (
-        absa.read_dataset(work / f"data/{task}-{part}.jsonl").to_list()
-        for part in ("train", "finish", "dev")
-    )
-    facts = {"rank": RANKS[name], "counts": (work / f"data/{task}-counts.md").read_text("utf-8")}
+    files = [*sorted(data.glob(f"{task}-mix-*.jsonl")), data / f"{task}-dev.jsonl"]
+    *mixes, dev = (absa.read_dataset(file).to_list() for file in files)
+    train = [record for mix in mixes for record in mix]
+    facts = {"rank": RANKS[name], "counts": (data / f"{task}-counts.md").read_text("utf-8")}
     if task == "aspects":
         facts["penalty"] = penalty = neutral_penalty(Comparison(trained, dev).outcomes())
         trained.model.head.classifier.bias.data[trained.model.config.label2id["neutral"]] -= penalty
-    moments = _moments(trained, finish)
-    with TemporaryDirectory(dir=work) as folder:
+    moments = _moments(trained, train)
+    with TemporaryDirectory(dir=data) as folder:
         trained.model.save_pretrained(folder)
         bundled.pack(Path(folder), bundle, encoder, REVISIONS[encoder], RANKS[name], moments)
 
@@ -59,12 +52,8 @@ def main(name: str, work: Path) -> None:
     print("On dev data:", absa.calibrate(packed, dev), flush=True)
     field = calibrated_field(packed.model.config)
     bundled.update_config(bundle, **{field: getattr(packed.model.config, field)})
-    write_bundled_card(name, train + finish, facts)
-
-
-def average_into(model: nn.Module, other: nn.Module) -> None:
-    for own, theirs in zip(model.parameters(), other.parameters(), strict=True):
-        own.data.lerp_(theirs.data, 0.5)
+    if card:
+        write_bundled_card(name, train, facts)
 
 
 def neutral_penalty(outcomes: list[Outcome]) -> float:

@@ -25,8 +25,8 @@ SEMEVAL = "semeval14-restaurants", "semeval14-laptops"
 RESPELLED = "aste-v2-14res", "aste-v2-14lap"
 STUDENT = (
     "\n\nIt is a student of `{task}`, by `spectral-absa distill`. It learned from the data below, "
-    "at the second weights, and from that model's answers on the other training sentences of "
-    "{sources}, which are thus model-labelled."
+    "and from its teacher's answers on the other training sentences of {sources}, which are thus "
+    "model-labelled."
 )
 
 

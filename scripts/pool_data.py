@@ -25,6 +25,7 @@ from spectral_absa.data.records import Record, has_implicit, parse_records
 from spectral_absa.data.splits import by_sentence, pool, without
 
 POOLS = Path(__file__).parent / "recipes/pools.toml"
+WORKS = "works", "worked"
 
 
 @dataclass
@@ -34,18 +35,17 @@ class Source:
         data: A benchmark's training split.
         take: Its sentences as they are labelled; rule-made `variants` of them; or, from SemEval,
             those with no aspect (`silent`) or only neutral ones (`facts`), as holding no triplet.
-            List these after the sources that do have triplets for some of them.
-        weight: How often a sentence comes in an epoch. A fraction draws a sample.
-        finish: The same, for the last stage of training, which draws another sample.
+            List these after the sources that do have triplets for some of them. `works` shows
+            once more the sentences that start with that verb.
+        weights: How often a sentence comes in each mix. A fraction draws a sample, anew each time.
     """
 
     data: str
-    take: Literal["labelled", "variants", "silent", "facts"] = "labelled"
-    weight: float = 1
-    finish: float = 1
+    weights: list[float]
+    take: Literal["labelled", "variants", "works", "silent", "facts"] = "labelled"
 
     def read(self) -> list[Record]:
-        if self.take in ("labelled", "variants"):
+        if self.take in ("labelled", "variants", "works"):
             return read([self.data], "train")
         return semeval_with({"silent": set(), "facts": {"neutral"}}[self.take], self.data, "train")
 
@@ -76,12 +76,12 @@ def clean_sentences(records: list[Record], held_out: list[Record]) -> tuple[list
 
 def training_pool(
     task: str, sources: Sequence[Source], held_out: list[Record]
-) -> tuple[list[Record], list[Record], str]:
-    """The records of the early stages and of the last, and their counts as a table.
+) -> tuple[list[list[Record]], str]:
+    """The records of each mix, and their counts as a table.
 
     Of two sources with a sentence the first has it.
     """
-    early, last, taken = [], [], []
+    draws, taken = [], []
     rows = ["| Source | Texts | Held out | In a source above | Sentences used | Weights |"]
     rows.append("|---" * 6 + "|")
     for source in sources:
@@ -90,18 +90,24 @@ def training_pool(
         if source.take == "variants":
             made = {v.record["text"]: v.record for x in make_variants(clean).values() for v in x}
             records, repeats = without(made.values(), clean + held_out), 0
+        elif source.take == "works":
+            settled = works_as_implicit(clean)
+            records, repeats = [x for x in settled if x["text"].lower().startswith(WORKS)], 0
         else:
             records = without(clean, taken)
             repeats = len(clean) - len(records)
             taken += records
         records = for_task(task, records)
-        early.append(weighted(records, source.weight, seed=0))
-        last.append(weighted(works_as_implicit(records), source.finish, seed=1))
-        counts = len(found), leaks, repeats, len({x["text"] for x in early[-1] + last[-1]})
-        weights = f"{source.weight:g}, {source.finish:g}"
+        drawn = [
+            weighted(works_as_implicit(records) if mix else records, weight, seed=mix)
+            for mix, weight in enumerate(source.weights)
+        ]
+        draws.append(drawn)
+        counts = len(found), leaks, repeats, len({x["text"] for mix in drawn for x in mix})
+        weights = ", ".join(map(str, source.weights))
         cells = [f"{source.data}, {source.take}", *map("{:,}".format, counts), weights]
         rows.append(f"| {' | '.join(cells)} |")
-    return pool(early), pool(last), "\n".join(rows)
+    return [pool(mix) for mix in zip(*draws, strict=True)], "\n".join(rows)
 
 
 def for_task(task: str, records: list[Record]) -> list[Record]:
@@ -126,7 +132,7 @@ def works_as_implicit(records: list[Record]) -> list[Record]:
 
     def settled(mention: Any) -> Any:
         aspect = mention["aspect"]
-        if aspect and aspect["start"] == 0 and aspect["text"].lower() in ("works", "worked"):
+        if aspect and aspect["start"] == 0 and aspect["text"].lower() in WORKS:
             opinion = {"start": 0, "end": mention["opinion"]["end"]}
             return mention | {"aspect": None, "opinion": opinion}
         return mention
@@ -149,11 +155,12 @@ def write_pool(task: str, recipe: dict[str, Any], folder: Path) -> None:
         split = read([name], "dev")
         dev.append(for_task(task, clean_sentences(split, held_out)[0]))
         held_out += split + by_sentence(split)
-    train, finish, counts = training_pool(task, [Source(**x) for x in recipe["sources"]], held_out)
+    mixes, counts = training_pool(task, [Source(**x) for x in recipe["sources"]], held_out)
     spare, _ = clean_sentences(read(recipe.get("unlabelled", []), "train"), held_out)
-    texts: list[Record] = [{**record, "mentions": []} for record in without(spare, finish)]
+    texts: list[Record] = [{**record, "mentions": []} for record in without(spare, mixes[1])]
     folder.mkdir(parents=True, exist_ok=True)
-    files = {"train": train, "finish": finish, "dev": pool(dev), "unlabelled": texts}
+    files = {f"mix-{number}": mix for number, mix in enumerate(mixes, 1)}
+    files |= {"dev": pool(dev), "unlabelled": texts}
     for name, records in files.items():
         write_records(records, folder / f"{task}-{name}.jsonl")
     (folder / f"{task}-counts.md").write_text(counts, "utf-8")

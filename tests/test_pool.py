@@ -41,9 +41,10 @@ def test_a_label_across_sentences_is_counted(caplog):
 def write(tmp_path, monkeypatch):
     def run(task, data, sources, **more):
         monkeypatch.setattr(pool_data, "read_dataset", lambda *key: parse_records(data[key]))
+        sources = [{"weights": [1, 1]} | source for source in sources]
         recipe = {"reported": ["a"], "dev": ["a"], "sources": sources, **more}
         pool_data.write_pool(task, recipe, tmp_path)
-        files = (tmp_path / f"{task}-{split}.jsonl" for split in ("train", "dev"))
+        files = (tmp_path / f"{task}-{split}.jsonl" for split in ("mix-1", "dev"))
         counts = (tmp_path / f"{task}-counts.md").read_text().splitlines()[2:]
         return *(absa.read_dataset(file).to_list() for file in files), counts
 
@@ -58,7 +59,7 @@ def test_no_sentence_leaks_in_any_spelling_or_from_inside_a_review(write):
         ("a", "train"): [BUN, TEA, record("Nice view. Odd smell.")],
         ("b", "train"): [review, BUN],
     }
-    train, dev, counts = write("triplets", data, [{"data": "a", "weight": 2}, {"data": "b"}])
+    train, dev, counts = write("triplets", data, [{"data": "a", "weights": [2, 1]}, {"data": "b"}])
     assert [row["text"] for row in dev] == [JAM["text"]]
     assert [(row["text"], row["implicit_unlabelled"]) for row in train] == [
         (BUN["text"], True),
@@ -82,20 +83,22 @@ def test_variants_come_from_clean_sentences_and_are_filtered_too(write):
     ]
 
 
-def test_the_last_stage_has_its_own_weights_and_reads_works_as_implicit(write, tmp_path):
+def test_a_later_mix_has_its_own_weights_and_reads_works_as_implicit(write, tmp_path):
     works = record(
         "Works well, nice lid", ("Works", "well", "positive"), ("lid", "nice", "positive")
     )
     data = {("a", "test"): [TEA], ("a", "dev"): [JAM]}
     data["a", "train"] = [record("Works fine", ("Works", "fine", "positive"))]
     data["b", "train"] = [works, record("Love it", (None, "Love", "positive"))]
-    write("triplets", data, [{"data": "a", "finish": 2}, {"data": "b"}])
+    again = {"data": "b", "take": "works"}
+    write("triplets", data, [{"data": "a", "weights": [1, 2]}, {"data": "b"}, again])
     assert [
-        triplets(x["mentions"]) for x in absa.read_dataset(tmp_path / "triplets-finish.jsonl")
+        triplets(x["mentions"]) for x in absa.read_dataset(tmp_path / "triplets-mix-2.jsonl")
     ] == [
         *[[("Works", "fine", "positive")]] * 2,
         [(None, "Works well", "positive"), ("lid", "nice", "positive")],
         [(None, "Love", "positive")],
+        [(None, "Works well", "positive"), ("lid", "nice", "positive")],
     ]
 
 
@@ -125,7 +128,7 @@ def test_semeval_lends_sentences_with_nothing_to_find(take, text, tmp_path, monk
     body = "".join(f"<sentence><text>{x}</text>{terms}</sentence>" for x, terms in rows.items())
     (tmp_path / "a.xml").write_text(f"<sentences>{body}</sentences>")
     monkeypatch.setattr(pool_data.Benchmark, "fetch", lambda _: tmp_path / "a.xml")
-    assert pool_data.Source("a", take).read() == parse_records([record(text)])
+    assert pool_data.Source("a", [1], take).read() == parse_records([record(text)])
 
 
 def test_a_fraction_of_a_weight_draws_a_sample():

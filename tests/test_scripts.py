@@ -4,16 +4,19 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import average
 import behaviour
 import bundle
 import card
 import pytest
 import reproduce
 import speed_page
+import torch
 from respell import NATURAL, respell
 from tiny import RECORDS, TEXTS, record, triplets, write_jsonl
 from variants import make_variants
 
+import spectral_absa as absa
 from spectral_absa.data.benchmarks import catalogue
 from spectral_absa.data.records import parse_records
 from spectral_absa.hub.bundled import bundled_names
@@ -55,6 +58,17 @@ def test_a_bundled_models_card_holds_the_recipes_that_are_run(name):
 def test_the_penalty_is_the_least_that_gives_the_most_right_answers(gold, penalty):
     mention = {"scores": {"negative": 0.1, "neutral": 0.6, "positive": 0.3}}  # log(2) apart
     assert bundle.neutral_penalty([(mention, {gold})]) == penalty
+
+
+def test_the_mean_gives_the_second_model_its_share(trained, tmp_path):
+    model, tokenizer = absa.load_model(trained("aspects"))
+    for weight in model.parameters():
+        weight.data += 4
+    model.save_pretrained(tmp_path / "shifted")
+    tokenizer.save_pretrained(tmp_path / "shifted")
+    average.main(trained("aspects"), tmp_path / "shifted", tmp_path / "mean", share=0.25)
+    mean = absa.load(tmp_path / "mean").model
+    torch.testing.assert_close([*mean.parameters()], [x - 3 for x in model.parameters()])
 
 
 def test_the_grid_runs_what_is_missing_and_writes_the_page(roberta, tmp_path, monkeypatch):
