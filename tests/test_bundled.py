@@ -17,8 +17,6 @@ from spectral_absa.training.distillation import SMALL_ENCODER
 ROOT = Path(__file__).parent.parent
 EXPECTED = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
 
-VERB = pytest.mark.xfail(reason="a limit in the card: the verb is taken for an aspect", strict=True)
-
 
 @pytest.fixture(scope="module")
 def extract():
@@ -49,10 +47,7 @@ def test_a_plain_statement_has_nothing_to_find(extract):
 
 @pytest.mark.parametrize(
     ("text", "sentiment"),
-    [
-        ("Would not buy again.", "negative"),
-        pytest.param("Works great!", "positive", marks=VERB),
-    ],
+    [("Would not buy again.", "negative"), ("Works great!", "positive")],
 )
 def test_a_remark_on_the_whole_has_no_aspect_and_can_be_switched_off(extract, text, sentiment):
     [mention] = extract(text)
