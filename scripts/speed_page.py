@@ -62,5 +62,5 @@ def _plot(rows: Rows) -> Figure:
         scores = [row["quality"] for row in ours]
         axes.set(xlabel=f"{unit} a second", ylabel=quality, ylim=(min(scores) - 5, max(scores) + 2))
         axes.set_xlim(0, 1.1 * max(row["per_second"] for row in [baseline, *ours]))
-        axes.legend(loc="lower right", fontsize=8)
+        axes.legend(loc="best", fontsize=8)
     return figure
