@@ -33,12 +33,17 @@ class Benchmark:
     @property
     def is_cut(self) -> bool:
         """Whether this is a dev split that isn't published, and is cut from the training split."""
-        return self.split not in catalogue()[self.name]
+        return self.split not in catalogue()[self.name] and not self.is_whole
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the set is published without splits, which are then cut by review."""
+        return "whole" in catalogue()[self.name]
 
     def fetch(self) -> Path:
         """The split's file, or its folder if it has several."""
         entry = catalogue()[self.name]
-        files = entry["train" if self.is_cut else self.split]
+        files = entry["whole" if self.is_whole else "train" if self.is_cut else self.split]
         paths = [_fetch(entry, name, checksum) for name, checksum in files.items()]
         return paths[0] if len(paths) == 1 else paths[0].parent
 

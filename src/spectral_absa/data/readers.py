@@ -1,6 +1,7 @@
 """Labelled data to `datasets.Dataset`s of records."""
 
 import logging
+import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -11,12 +12,14 @@ from ..errors import DataError
 from .benchmarks import Benchmark, find_benchmark
 from .files import Source, open_source
 from .formats.aesc import aesc_entries
+from .formats.app_reviews import TEXT, app_reviews
 from .formats.aste import SEPARATOR, aste_entries
 from .formats.labelled_tables import table_records
-from .formats.semeval import semeval_entries
+from .formats.quadruples import ACOS_LABEL, acos_entries, memd_entries, quoted_entries
+from .formats.semeval import semeval_entries, semeval_reviews
 from .formats.twitter import POLARITIES, TARGET, twitter_entries
-from .records import CONFLICT, Record, collect_records
-from .splits import cut_dev, pool, without
+from .records import CONFLICT, FLAGS, Record, collect_records
+from .splits import cut_dev, cut_reviews, pool, without
 from .tables import Table, TableOptions
 from .tables.table import BINARY_FORMATS
 
@@ -30,6 +33,8 @@ FEATURES = Features(
     mentions=List({"aspect": _SPAN, "opinion": _SPAN, "sentiment": Value("string")}),
     opinions=List(_SPAN),
 )
+_OPTIONAL_FIELDS = {"opinion_implied": Value("bool"), "topic": Value("string")}
+_OPTIONAL_COLUMNS = dict.fromkeys(FLAGS, Value("bool")) | {"label_style": Value("string")}
 
 
 def read_dataset(
@@ -85,6 +90,12 @@ def _read_source(source: Source, options: TableOptions) -> list[Record]:
         first, _, third = (next(filter(None, pieces), "") for _ in range(3))
         if first.startswith("<"):
             return _semeval_records(source, keep_conflict=False)
+        if re.search(rf"{SEPARATOR}\[\[['\"]", first):
+            return collect_records(quoted_entries(source))
+        if ACOS_LABEL.fullmatch(first.rpartition("\t")[2]):
+            return collect_records(acos_entries(source))
+        if re.match(rb'\W*\[\s*\{\s*"raw_words"', source.head()):
+            return collect_records(memd_entries(source))
         if SEPARATOR in first and not first.startswith(('{"', "[{")):
             return collect_records(aste_entries(source))
         if TARGET in first and third in POLARITIES:
@@ -93,25 +104,41 @@ def _read_source(source: Source, options: TableOptions) -> list[Record]:
 
 
 def _read_benchmark(benchmark: Benchmark) -> Dataset:
+    if benchmark.is_whole:
+        with open_source(benchmark.fetch()) as source:
+            if source.suffix == ".xml":
+                reviews = list(semeval_reviews(source))
+            else:
+                reviews = app_reviews(Table(source, TableOptions(TEXT)))
+            records = collect_records(cut_reviews(reviews)[benchmark.split])
+        return _dataset(benchmark.name, _without_conflict(records, benchmark.name))
     dataset = read_dataset(benchmark.fetch())
     return _dataset(benchmark.name, cut_dev(dataset.to_list())[1]) if benchmark.is_cut else dataset
 
 
 def _semeval_records(source: Source, keep_conflict: bool) -> list[Record]:
-    records, dropped = collect_records(semeval_entries(source)), 0
+    records = collect_records(semeval_entries(source))
+    return records if keep_conflict else _without_conflict(records, source.name)
+
+
+def _without_conflict(records: list[Record], name: str) -> list[Record]:
+    dropped = 0
     for record in records:
-        kept = [m for m in record["mentions"] if keep_conflict or m["sentiment"] != CONFLICT]
+        kept = [mention for mention in record["mentions"] if mention["sentiment"] != CONFLICT]
         dropped += len(record["mentions"]) - len(kept)
         record["mentions"] = kept
     if dropped:
-        logger.warning("%s: left out %d aspects labelled %r", source.name, dropped, CONFLICT)
+        logger.warning("%s: left out %d aspects labelled %r", name, dropped, CONFLICT)
     return records
 
 
 def _dataset(name: object, records: list[Record]) -> Dataset:
+    """With a column or a mention's field for each optional key that occurs."""
     if not records:
         raise DataError.at(name, "it holds no records")
-    if any("implicit_unlabelled" in record for record in records):
-        rows = [{"implicit_unlabelled": False, **record} for record in records]
-        return Dataset.from_list(rows, Features(**FEATURES, implicit_unlabelled=Value("bool")))
-    return Dataset.from_list(records, features=FEATURES)
+    keys = {key for record in records for part in (record, *record["mentions"]) for key in part}
+    fields = {key: kind for key, kind in _OPTIONAL_FIELDS.items() if key in keys}
+    features = Features(FEATURES | {"mentions": List(FEATURES["mentions"].feature | fields)})
+    features |= {key: kind for key, kind in _OPTIONAL_COLUMNS.items() if key in keys}
+    blanks = {key: False if key in FLAGS else None for key in _OPTIONAL_COLUMNS if key in keys}
+    return Dataset.from_list([blanks | record for record in records], features)

@@ -10,6 +10,8 @@ from ..models.spans import Span, locate, make_span, text_order
 OWN_KEYS = ("text", "mentions", "opinions", "error")
 """Any other key of a record is one of the user's own columns."""
 
+FLAGS = ("implicit_unlabelled", "implied_unlabelled")
+
 CONFLICT = "conflict"
 """SemEval's label for mixed feelings about an aspect. The benchmarks don't score it."""
 
@@ -18,27 +20,50 @@ Entry = tuple[str, Any]
 
 
 class Mention(TypedDict):
+    """One thing that a text says. See docs/pipelines.md."""
+
     aspect: Span | None
     opinion: Span | None
     sentiment: str
+    opinion_implied: NotRequired[bool]
+    """There is no opinion word, and `opinion` is the clause or sentence that carries it."""
+    topic: NotRequired[str | None]
 
 
 class Record(TypedDict):
+    """A text and its labels."""
+
     text: str
     mentions: list[Mention]
     opinions: list[Span]
     implicit_unlabelled: NotRequired[bool]
     """The record's source doesn't label implicit aspects, so it may hold some unmarked."""
+    implied_unlabelled: NotRequired[bool]
+    """Likewise for implied opinions."""
+    label_style: NotRequired[str]
+    """Which of a model's `styles` the labels follow."""
 
 
 def has_implicit(records: Iterable[Record]) -> bool:
+    """Whether any opinion is on no named aspect."""
     return any(m["opinion"] and not m["aspect"] for record in records for m in record["mentions"])
+
+
+def has_implied(records: Iterable[Record]) -> bool:
+    """Whether any mention has no opinion word."""
+    return any(m.get("opinion_implied") for record in records for m in record["mentions"])
 
 
 def labels_implicit(records: Sequence[Record]) -> list[bool]:
     """For each record, whether an implicit aspect in it would have been marked."""
     labelled = has_implicit(records)
     return [labelled and not record.get("implicit_unlabelled") for record in records]
+
+
+def labels_implied(records: Sequence[Record]) -> list[bool]:
+    """For each record, whether an implied opinion in it would have been marked."""
+    labelled = has_implied(records)
+    return [labelled and not record.get("implied_unlabelled") for record in records]
 
 
 def parse_record(raw: object) -> Record:
@@ -55,14 +80,13 @@ def parse_record(raw: object) -> Record:
     opinions = raw.get("opinions") or []
     if not isinstance(opinions, list):
         raise ValueError(f"'opinions' must be a list of spans, not {opinions!r:.40}")
-    if raw.get("implicit_unlabelled") not in (None, True, False):
-        raise ValueError("'implicit_unlabelled' must be true or false")
-    record: Record = {
+    record: Any = {
         "text": text,
         "mentions": sorted((_mention(text, m) for m in raw["mentions"]), key=text_order),
         "opinions": [_span(text, span) for span in opinions],
     }
-    return {**record, "implicit_unlabelled": True} if raw.get("implicit_unlabelled") else record
+    record |= {flag: True for flag in FLAGS if _flag(raw, flag)}
+    return record | ({"label_style": str(raw["label_style"])} if raw.get("label_style") else {})
 
 
 def parse_records(rows: Iterable[Any]) -> list[Record]:
@@ -100,7 +124,19 @@ def _mention(text: str, raw: object) -> Mention:
     aspect, opinion = (
         None if raw.get(role) is None else _span(text, raw[role]) for role in ("aspect", "opinion")
     )
-    return {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
+    mention: Mention = {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
+    if _flag(raw, "opinion_implied"):
+        mention["opinion_implied"] = True
+        mention["opinion"] = opinion or _span(text, {"start": 0, "end": len(text)})
+    if raw.get("topic") is not None:
+        mention["topic"] = str(raw["topic"])
+    return mention
+
+
+def _flag(raw: Mapping[str, Any], key: str) -> bool:
+    if raw.get(key) not in (None, True, False):
+        raise ValueError(f"{key!r} must be true or false")
+    return bool(raw.get(key))
 
 
 def _span(text: str, raw: object) -> Span:

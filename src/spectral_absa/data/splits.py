@@ -4,10 +4,11 @@ import logging
 import random
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import Any
 
 from ..models.spans import Span
 from ..models.text import split_sentences
-from .records import Record, has_implicit, parse_record
+from .records import FLAGS, Entry, Record, has_implicit, has_implied, parse_record
 
 logger = logging.getLogger(__name__)
 
@@ -41,14 +42,15 @@ def by_sentence(records: Iterable[Record]) -> list[Record]:
 
 
 def pool(sources: Iterable[Iterable[Record]]) -> list[Record]:
-    """Join data sets. If only some of them label implicit aspects, the others' records say so."""
-    parts = [list(source) for source in sources]
-    labelled = [has_implicit(part) for part in parts]
-    return [
-        {**record, "implicit_unlabelled": True} if any(labelled) and not own else record
-        for part, own in zip(parts, labelled, strict=True)
-        for record in part
-    ]
+    """Join data sets into one list of records.
+
+    If only some of them label implicit aspects, or implied opinions, the others' records say so.
+    """
+    parts: list[list[Any]] = [list(source) for source in sources]
+    for flag, has in zip(FLAGS, (has_implicit, has_implied), strict=True):
+        if any(map(has, parts)):
+            parts = [part if has(part) else [{**x, flag: True} for x in part] for part in parts]
+    return [record for part in parts for record in part]
 
 
 def cut_dev(
@@ -61,6 +63,14 @@ def cut_dev(
     return without(records, dev), dev
 
 
+def cut_reviews(reviews: Sequence[list[Entry]], seed: int = 0) -> dict[str, list[Entry]]:
+    """Split a set that has no splits, whole reviews at a time: 80% train, 10% dev, 10% test."""
+    order = random.Random(seed).sample(range(len(reviews)), len(reviews))
+    tenth = len(reviews) // 10
+    shares = {"dev": order[:tenth], "test": order[tenth : 2 * tenth], "train": order[2 * tenth :]}
+    return {split: [x for i in sorted(own) for x in reviews[i]] for split, own in shares.items()}
+
+
 def _part(record: Record, start: int, end: int) -> Record:
     def inside(*spans: Span | None) -> bool:
         ends = [span[side] for span in spans if span for side in ("start", "end")]
@@ -69,14 +79,18 @@ def _part(record: Record, start: int, end: int) -> Record:
     def moved(span: Span | None) -> Span | None:
         return span and {**span, "start": span["start"] - start, "end": span["end"] - start}
 
-    mentions = [
-        {**m, "aspect": moved(m["aspect"]), "opinion": moved(m["opinion"])}
-        for m in record["mentions"]
-        if inside(m["aspect"], m["opinion"])
-    ]
+    mentions, flags = [], {}
+    for mention in record["mentions"]:
+        aspect, opinion = mention["aspect"], mention["opinion"]
+        if inside(aspect, opinion):
+            mentions.append({**mention, "aspect": moved(aspect), "opinion": moved(opinion)})
+        elif mention.get("opinion_implied") and not aspect:  # which sentence is meant?
+            flags["implied_unlabelled"] = True
+        elif mention.get("opinion_implied") and inside(aspect):
+            mentions.append({**mention, "aspect": moved(aspect), "opinion": None})
     opinions = [moved(span) for span in record["opinions"] if inside(span)]
-    text = record["text"][start:end]
-    return parse_record({**record, "text": text, "mentions": mentions, "opinions": opinions})
+    part = {"text": record["text"][start:end], "mentions": mentions, "opinions": opinions}
+    return parse_record({**record, **part, **flags})
 
 
 def _count_labels(record: Record) -> int:

@@ -38,6 +38,8 @@ def load(
     backend: str = "torch",
     min_score: float = 0,
     implicit: bool = True,
+    implied_opinions: bool = True,
+    style: str | None = None,
 ) -> PassagePipeline:
     """A pipeline for raw text. No code that comes with the model is run.
 
@@ -47,6 +49,8 @@ def load(
         backend: "torch", or on a CPU "onnx" or "onnx-int8", which need the extra [onnx].
         min_score: Leave out mentions that score lower.
         implicit: False leaves out mentions whose aspect is implicit.
+        implied_opinions: False leaves out statements that have no opinion word.
+        style: Answer as one source labels, such as "aste". `config.styles` lists a model's.
     """
     if backend not in BACKENDS:
         raise ValueError(f"there is no backend {backend!r}; choose from {', '.join(BACKENDS)}")
@@ -56,7 +60,12 @@ def load(
         device = "cpu"
     device = _usable_device(device)
     limit_threads()
-    pipeline = make_pipeline(*load_model(name), device, min_score=min_score, implicit=implicit)
+    model, tokenizer = load_model(name)
+    if style is not None:
+        model.config.style_index(style)
+        model.config.style = style
+    filters = {"min_score": min_score, "implicit": implicit, "implied_opinions": implied_opinions}
+    pipeline = make_pipeline(model, tokenizer, device, **filters)
     if backend != "torch":
         from ..runtimes.onnx_graphs import cached_graph  # which loads models itself
         from ..runtimes.session import Session

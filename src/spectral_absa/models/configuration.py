@@ -9,7 +9,7 @@ from huggingface_hub.dataclasses import strict
 from transformers import AutoConfig, PreTrainedConfig, RobertaConfig
 from transformers.configuration_utils import SubConfigSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SENTIMENTS = ("negative", "neutral", "positive")
 BANDS = {
     "low": (0, 1 / 14),
@@ -43,6 +43,10 @@ class AbsaConfig(PreTrainedConfig):
         max_words: A longer sentence is read in overlapping windows of this many words.
         freeze_encoder: Train the head only.
         head_dropout: Dropout in the layers above the encoder.
+        text_rules: How raw text is read. 2 knows more abbreviations, reads emoji by their names,
+            and lets a heading hold for its lines. Checkpoints of format 1 keep to 1.
+        styles: The ways of labelling that the model has learned, each with its own embedding.
+        style: The one that it answers in; by default the first.
     """
 
     pipeline: ClassVar[tuple[str, str]]
@@ -53,6 +57,9 @@ class AbsaConfig(PreTrainedConfig):
     max_words: int = 96
     freeze_encoder: bool = False
     head_dropout: float | int = 0.1
+    text_rules: Literal[1, 2] = 2
+    styles: list[str] | None = None
+    style: str | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
         if "num_labels" not in kwargs:
@@ -65,7 +72,11 @@ class AbsaConfig(PreTrainedConfig):
 
     @classmethod
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
-        if (version := config_dict.get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
+        """Open a stored config of this format or an earlier one."""
+        version = config_dict.get("format_version", FORMAT_VERSION)
+        if version == 1:
+            config_dict = {"text_rules": 1, **config_dict, "format_version": FORMAT_VERSION}
+        if version > FORMAT_VERSION:
             raise ValueError(
                 f"this checkpoint has format version {version}, and this release reads up to "
                 f"{FORMAT_VERSION}: upgrade spectral_absa"
@@ -89,7 +100,16 @@ class AbsaConfig(PreTrainedConfig):
     def get_text_config(self, *args: Any, **kwargs: Any) -> PreTrainedConfig:
         return getattr(self, "encoder_config", self)
 
+    def style_index(self, style: str | None = None) -> int:
+        """The place in `styles` of a style, by default of the one that the model answers in."""
+        style, styles = style or self.style, self.styles or []
+        if style is not None and style not in styles:
+            known = f"choose from {', '.join(styles)}" if styles else "it has only its own"
+            raise ValueError(f"this model has no style {style!r}; {known}")
+        return styles.index(style) if style else 0
+
     def validate_shared(self) -> None:
+        self.style_index()
         self._require("at least 2", lambda value: value >= 2, "max_words")
         self._require("from 0 to below 1", lambda value: 0 <= value < 1, "head_dropout")
 
@@ -194,8 +214,13 @@ class PairTableTripletConfig(AbsaConfig):
         word_vocabulary: Lower-case words that have an embedding of their own.
         num_word_buckets: Embeddings that all other words share, by their hash.
         implicit_aspects: Also find opinions on no named aspect ("Works great!"). Not in the paper.
-        score_calibration: The slope and bias for "explicit" and for "implicit" mentions, which
-            `calibrate` fits; see `scoring.py`. Without them a score is that of the sentiment alone.
+        implied_opinions: Also hear statements with no opinion word ("The lift never came"); see
+            `implied.py`. Needs `implicit_aspects`. Not in the paper.
+        implied_thresholds: By label, how probable a sentence's verdict must be to give an implied
+            opinion. 0.5 for those left out; 1 switches a label off.
+        score_calibration: The slope and bias for "explicit", "implicit" and "implied" mentions,
+            which `calibrate` fits; see `scoring.py`. "explicit:aste" holds in the style "aste".
+            Without them a score is that of the sentiment alone.
         aesc_square_weight: In aesc only the aspects' squares carry a pair loss, of this weight:
             decoding reads no other cell, and their loss drowns the sentiment's. With 0 all cells
             do, at `pair_loss_weight`, as in the paper.
@@ -206,7 +231,9 @@ class PairTableTripletConfig(AbsaConfig):
     model_type = "pair-table-triplet"
     pipeline = ("triplet-extraction", "pipeline_triplets.TripletExtractionPipeline")
     sub_configs_defaults: ClassVar = _ENCODER
-    keys_to_ignore_at_inference: ClassVar = ["tag_logits", "pair_logits", "implicit_logits"]
+    keys_to_ignore_at_inference: ClassVar = [
+        *("tag_logits", "pair_logits", "implicit_logits", "verdict_logits")
+    ]
 
     encoder_config: dict | PreTrainedConfig | None = None
     task: Literal["triplets", "aesc"] = "triplets"
@@ -230,6 +257,17 @@ class PairTableTripletConfig(AbsaConfig):
     score_calibration: dict[str, list[float | int]] | None = None
     aesc_square_weight: float | int = 2.0
     term_threshold: float | int = 0.0
+    implied_opinions: bool = False
+    implied_thresholds: dict[str, float | int] | None = None
+
+    def calibration_key(self, kind: str) -> str:
+        """Where `score_calibration` keeps the fit of a kind of mention in the present style."""
+        return f"{kind}:{self.style}" if self.style_index() else kind
+
+    def calibration(self, kind: str) -> list[float | int] | None:
+        """The slope and bias for a kind of mention, if they have been fitted."""
+        fits = self.score_calibration or {}
+        return fits.get(self.calibration_key(kind), fits.get(kind))
 
     def validate_head(self) -> None:
         self._require(
@@ -243,6 +281,16 @@ class PairTableTripletConfig(AbsaConfig):
         self._require("from 0 to below 1", lambda value: 0 <= value < 1, "term_threshold")
         self._require(
             "false for aesc", lambda on: not on or self.task == "triplets", "implicit_aspects"
+        )
+        self._require(
+            "false without implicit_aspects",
+            lambda on: not on or self.implicit_aspects,
+            "implied_opinions",
+        )
+        self._require(
+            "from 0 to 1 for each label",
+            lambda thresholds: all(0 <= x <= 1 for x in (thresholds or {}).values()),
+            "implied_thresholds",
         )
         self._require(
             '{"explicit": [slope, bias], "implicit": [slope, bias]}',

@@ -4,6 +4,7 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import torch
 from transformers import PreTrainedTokenizerBase
 
 from .configuration import AbsaConfig, PairTableTripletConfig
+from .headings import with_headings
 from .passages import Passage, cut_passages, read_sentences, words_under
 from .text import Offsets
 
@@ -71,11 +73,14 @@ class TableInputs:
         self.vocabulary = {word: i for i, word in enumerate(config.word_vocabulary or [])}
 
     def __call__(self, text: str) -> list[tuple[Features, Passage]]:
-        return [
-            (self._features(passage), passage)
-            for sentence in read_sentences(text, self.config)
-            for passage in cut_passages(sentence, self.tokenizer, self.config)
-        ]
+        sentences = read_sentences(text, self.config)
+        headed = self.config.text_rules > 1 and self.config.split_sentences
+        inputs = []
+        for words, heading in with_headings(text, sentences) if headed else zip(sentences, repeat(0)):
+            passages = cut_passages(words, self.tokenizer, self.config)
+            passages[0].heading = min(heading, len(passages[0].words) - 1)
+            inputs += [(self._features(passage), passage) for passage in passages]
+        return inputs
 
     def _features(self, passage: Passage) -> Features:
         features: Features = {"input_ids": passage.input_ids, "word_spans": passage.pieces}
@@ -104,6 +109,6 @@ def _pad(values: Sequence[Any], fill: int) -> torch.Tensor:
     arrays = [np.asarray(value) for value in values]
     shape = np.max([array.shape for array in arrays], axis=0)
     padded = np.full((len(arrays), *shape), fill, dtype=np.int64)
-    for row, array in zip(padded, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = array
+    for row, array in enumerate(arrays):
+        padded[row, *map(slice, array.shape)] = array
     return torch.from_numpy(padded)

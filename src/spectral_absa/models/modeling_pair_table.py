@@ -15,31 +15,29 @@ from transformers.utils import ModelOutput, can_return_tuple
 
 from .configuration import PairTableTripletConfig
 from .encoders import AbsaPreTrainedModel, build_encoder
+from .implied import encode_verdicts, label_squares
 from .inputs import IGNORE
 from .pipeline_triplets import TripletExtractionPipeline  # noqa: F401  (saved along with this file)
-from .scoring import rescore
+from .table_decoding import decode, pair_probabilities, upper_triangle
 from .table_head import PairTableHead, TableLogits
 from .table_head import WordEncoder as WordEncoder
-from .tagging import (
-    cell_weights,
-    decode_implicit,
-    decode_pairs,
-    decode_triplets,
-    encode_implicit,
-    encode_triplets,
-)
-from .terms import likeliest_tags
+from .tagging import cell_weights, encode_implicit, encode_triplets
+
+VERDICT_WEIGHT = 4
+"""A sentence's verdict on one sentiment weighs as much in the loss as this many words."""
 
 
 @dataclass
 class TripletOutput(ModelOutput):
-    """
+    """What `PairTableTripletModel` gives.
+
     Attributes:
         triplets: (batch, k, 5) Decoded rows in the form of `labels`. None in training mode.
         scores: (batch, k) Each row's; see `score_calibration` in the config. None in training mode.
         tag_logits: (batch, words, 5)
         pair_logits: (batch, words, words, 1 + labels) Index 0 is "not a pair".
         implicit_logits: (batch, words, 3) With `implicit_aspects`.
+        verdict_logits: (batch, labels) With `implied_opinions`.
     """
 
     loss: Tensor | None = None
@@ -48,6 +46,7 @@ class TripletOutput(ModelOutput):
     tag_logits: Tensor | None = None
     pair_logits: Tensor | None = None
     implicit_logits: Tensor | None = None
+    verdict_logits: Tensor | None = None
 
 
 class PairTableTripletModel(AbsaPreTrainedModel):
@@ -71,9 +70,11 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         word_bytes: Tensor | None = None,
         labels: Tensor | None = None,
         encoder_states: Tensor | None = None,
+        style_ids: Tensor | None = None,
         **kwargs: Any,
     ) -> TripletOutput:
-        """
+        """Tag the words and label the table; outside training, decode them too.
+
         Args:
             input_ids: (batch, tokens)
             word_spans: (batch, words, 2) Each word's first token and end; (0, 0) pads.
@@ -81,13 +82,15 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             word_bytes: (batch, words, bytes) With `use_char_lstm`: UTF-8 plus one; 0 pads.
             labels: (batch, k, 5) Triplets as `tagging.py` describes them; rows of -100 pad.
             encoder_states: (batch, tokens, hidden) If another runtime has run the encoder.
+            style_ids: (batch,) Indexes into `config.styles`. By default, `config.style`'s.
         """
         if word_spans is None:
             raise ValueError("pass word_spans, or use a pipeline to work on raw text")
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         if encoder_states is None:
             encoder_states = self.encode(input_ids, mask, **kwargs)
-        logits = TableLogits(*self.head(encoder_states, word_spans, word_ids, word_bytes))
+        style = self.config.style_index() if style_ids is None else style_ids
+        logits = TableLogits(*self.head(encoder_states, word_spans, word_ids, word_bytes, style))
         lengths = (word_spans[..., 1] > 0).sum(1).tolist()
         loss = None if labels is None else self._loss(logits, labels, lengths)
         decoded = (None, None) if self.training else self._decode(logits, lengths)
@@ -95,10 +98,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
 
     def pair_probabilities(self, pair_logits: Tensor) -> Tensor:
         """The symmetric table of probabilities that decoding reads."""
-        table = pair_logits.float().softmax(-1)
-        if self.config.use_both_triangles:
-            return (table + table.transpose(1, 2)) / 2
-        return torch.where(_upper_triangle(table)[..., None], table, table.transpose(1, 2))
+        return pair_probabilities(pair_logits, self.config.use_both_triangles)
 
     def _loss(self, logits: TableLogits, labels: Tensor, lengths: list[int]) -> Tensor:
         """The cross-entropy of the words and the labelled cells, per word."""
@@ -110,8 +110,10 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             if logits.implicit is not None:
                 implicit[row, :n] = encode_implicit(triplets, n)
                 shares[row, :n, :n] = cell_weights(triplets, n)
+            if logits.verdicts is not None:
+                label_squares(cells[row], triplets)
         if not self.config.use_both_triangles:
-            cells.masked_fill_(~_upper_triangle(cells), IGNORE)
+            cells.masked_fill_(~upper_triangle(cells), IGNORE)
         weight = self.config.pair_loss_weight
         if self.config.task == "aesc" and self.config.aesc_square_weight:
             cells, weight = cells.masked_fill(cells == 0, IGNORE), self.config.aesc_square_weight
@@ -119,35 +121,19 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         loss = _losses(logits.tags, tags).sum() + weight * pair_losses.sum()
         if logits.implicit is not None:
             loss = loss + _losses(logits.implicit, implicit).sum()
+        if logits.verdicts is not None:
+            loss = loss + VERDICT_WEIGHT * _verdict_loss(logits.verdicts, labels)
         return loss / sum(lengths)
 
     @torch.no_grad()
     def _decode(self, logits: TableLogits, lengths: list[int]) -> tuple[Tensor, Tensor]:
-        decode = decode_pairs if self.config.task == "aesc" else decode_triplets
-        tables, fit = self.pair_probabilities(logits.pairs).cpu(), self.config.score_calibration
-        found = []
-        for table, (tags, sureness) in zip(tables, self._tags(logits.tags, lengths), strict=True):
-            triplets = decode(tags, table)
-            found.append(rescore(triplets, sureness, *fit["explicit"]) if fit else triplets)
-        if logits.implicit is not None:
-            for row, (tags, sureness) in enumerate(self._tags(logits.implicit, lengths)):
-                triplets = decode_implicit(tags, tables[row], found[row])
-                found[row] += rescore(triplets, sureness, *fit["implicit"]) if fit else triplets
+        found = decode(logits, lengths, self.config)
         most = max(1, *map(len, found))
         rows = [row + [((IGNORE,) * 5, 0.0)] * (most - len(row)) for row in found]
         return (
             torch.tensor([[triplet for triplet, _ in row] for row in rows], device=self.device),
             torch.tensor([[score for _, score in row] for row in rows], device=self.device),
         )
-
-    def _tags(self, logits: Tensor, lengths: list[int]) -> list[tuple[list[int], list[float]]]:
-        """For each sentence, its words' tags and how sure the model is of each."""
-        probabilities = logits.float().softmax(-1)
-        if threshold := self.config.term_threshold:
-            rows = zip(probabilities.tolist(), lengths, strict=True)
-            return [likeliest_tags(row[:n], threshold) for row, n in rows]
-        sureness, tags = (x.tolist() for x in probabilities.max(-1))
-        return [(tags[row][:n], sureness[row][:n]) for row, n in enumerate(lengths)]
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
@@ -156,8 +142,13 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             init.normal_(module.weight, std=(3 * module.in_features) ** -0.5)
 
 
-def _upper_triangle(table: Tensor) -> Tensor:
-    return torch.ones(table.shape[1:3], dtype=torch.bool, device=table.device).triu()
+def _verdict_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    targets = torch.stack([encode_verdicts(rows, logits.shape[1]) for rows in labels.tolist()])
+    targets = targets.to(logits.device)
+    known = targets != IGNORE
+    return F.binary_cross_entropy_with_logits(
+        logits[known].float(), targets[known].float(), reduction="sum"
+    )
 
 
 def _losses(logits: Tensor, targets: Tensor) -> Tensor:

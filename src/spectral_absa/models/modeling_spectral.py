@@ -23,6 +23,7 @@ from .encoders import AbsaPreTrainedModel, build_encoder, span_mask
 from .frequency import FixedBand, FrequencySelector, filter_matrix
 from .graph import GraphLayer
 from .pipeline_aspects import AspectSentimentPipeline  # noqa: F401  (saved along with this file)
+from .styles import style_embedding
 
 
 @dataclass
@@ -51,11 +52,18 @@ class SpectralHead(nn.Module):
         )
         self.dropout = nn.Dropout(config.head_dropout)
         self.hidden = nn.Linear(2 * hidden_size, config.classifier_size)
+        self.styles = style_embedding(config, config.classifier_size)
         self.classifier = nn.Linear(config.classifier_size, config.num_labels)
 
     def forward(
-        self, states: Tensor, sentence: Tensor, mask: Tensor, aspect_spans: Tensor
+        self,
+        states: Tensor,
+        sentence: Tensor,
+        mask: Tensor,
+        aspect_spans: Tensor,
+        style_ids: Tensor | int = 0,
     ) -> tuple[Tensor, tuple[Tensor, ...]]:
+        """The logits (batch, aspects, labels), and each layer's graph."""
         phi, graphs = None, []
         if self.frequencies is not None:
             keep = self.frequencies(states.device)
@@ -68,7 +76,10 @@ class SpectralHead(nn.Module):
         aspects = states[:, None].masked_fill(~inside, -torch.inf).amax(2)
         aspects = aspects.masked_fill(~inside.any(2), 0)  # an empty span is padding
         joined = torch.cat([aspects, sentence[:, None].expand_as(aspects)], dim=-1)
-        return self.classifier(F.relu(self.hidden(self.dropout(joined)))), tuple(graphs)
+        hidden = self.hidden(self.dropout(joined))
+        if self.styles is not None:
+            hidden = self.styles(hidden, style_ids)
+        return self.classifier(F.relu(hidden)), tuple(graphs)
 
 
 class SpectralPreTrainedModel(AbsaPreTrainedModel):
@@ -85,6 +96,7 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
         aspect_spans: Tensor | None = None,
         labels: Tensor | None = None,
         output_graphs: bool = False,
+        style_ids: Tensor | None = None,
         **kwargs: Any,
     ) -> AspectOutput:
         """Classify all the aspects of each sentence, in one pass of the encoder.
@@ -93,12 +105,15 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
             input_ids: (batch, tokens)
             aspect_spans: (batch, aspects, 2) Each aspect's first token and end; (0, 0) pads.
             labels: (batch, aspects) Indexes into `config.id2label`; -100 pads.
+            style_ids: (batch,) Indexes into `config.styles`. By default, `config.style`'s.
         """
         if aspect_spans is None:
             raise ValueError("pass aspect_spans, or use a pipeline to work on raw text")
         mask = (torch.ones_like(input_ids) if attention_mask is None else attention_mask).bool()
         states = self.encode(input_ids, mask, **kwargs)
-        logits, graphs = self.head(states, self._class_token(states, mask), mask, aspect_spans)
+        style = self.config.style_index() if style_ids is None else style_ids
+        sentence = self._class_token(states, mask)
+        logits, graphs = self.head(states, sentence, mask, aspect_spans, style)
         loss = None
         if labels is not None:
             loss = F.cross_entropy(logits.flatten(0, 1).float(), labels.flatten())

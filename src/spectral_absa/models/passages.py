@@ -18,12 +18,14 @@ class Passage:
     Attributes:
         pieces: For each word, its range of `input_ids`. A token may belong to two words.
         core: The words that this window answers for. Windows overlap; their cores don't.
+        heading: How many of the first words are the heading that the sentence stands under.
     """
 
     words: Sequence[Word]
     input_ids: list[int]
     pieces: list[Offsets]
     core: range
+    heading: int = 0
 
     def holds(self, span: Offsets) -> bool:
         return self.words[0].start <= span[0] and span[1] <= self.words[-1].end
@@ -45,7 +47,7 @@ def words_under(words: Sequence[Word], span: Offsets) -> Offsets:
 
 
 def read_sentences(text: str, config: AbsaConfig) -> list[list[Word]]:
-    sentences = split_sentences(text)
+    sentences = split_sentences(text, config.text_rules)
     if config.split_sentences or not sentences:
         return sentences
     return [[word for sentence in sentences for word in sentence]]

@@ -50,7 +50,7 @@ class PassagePipeline(Pipeline):
 
         Args:
             batch_size: The most passages in a batch. By default their lengths decide.
-            filters: `min_score` and `implicit`, as in `records`.
+            filters: `min_score`, `implicit` and `implied_opinions`, as in `records`.
         """
         single = isinstance(inputs, str | bytes | Mapping) or not _is_collection(inputs)
         records = self.records([inputs] if single else inputs, batch_size=batch_size, **filters)
@@ -68,6 +68,7 @@ class PassagePipeline(Pipeline):
         cache: Any = None,
         min_score: float | None = None,
         implicit: bool | None = None,
+        implied_opinions: bool | None = None,
     ) -> Iterator[dict[str, Any]]:
         """A whole record for each input, in order.
 
@@ -75,10 +76,11 @@ class PassagePipeline(Pipeline):
             keep_going: Give a faulty input a record with an `error`, rather than raise.
             cache: A dict or the like, with which a sentence that recurs is run only once.
             min_score: Leave out mentions that score lower.
-            implicit: False leaves out mentions whose aspect is implicit. Both filters can also be
+            implicit: False leaves out mentions whose aspect is implicit.
+            implied_opinions: False leaves out those with no opinion word. The filters can also be
                 set for all calls, when the pipeline is made.
         """
-        given = self._sanitize_parameters(min_score=min_score, implicit=implicit)[2]
+        given = self._sanitize_parameters(min_score, implicit, implied_opinions)[2]
         filters = self._postprocess_params | given
         self.model.eval()
         chunk, inputs = 4 * CHUNK if isinstance(inputs, list) else CHUNK, iter(inputs)
@@ -136,18 +138,23 @@ class PassagePipeline(Pipeline):
         return torch.autocast("cuda", torch.float16) if half else nullcontext()
 
     def _sanitize_parameters(
-        self, min_score: float | None = None, implicit: bool | None = None, **kwargs: Any
+        self,
+        min_score: float | None = None,
+        implicit: bool | None = None,
+        implied_opinions: bool | None = None,
+        **kwargs: Any,
     ) -> tuple[dict, dict, dict]:
         if min_score is not None and not 0 <= min_score <= 1:
             raise ValueError(f"the minimum score must be from 0 to 1, not {min_score}")
-        filters = {"min_score": min_score, "implicit": implicit}
+        filters = {"min_score": min_score, "implicit": implicit, "implied_opinions": implied_opinions}
         return {}, {}, {name: value for name, value in filters.items() if value is not None}
 
 
 def _filtered(
-    record: dict[str, Any], min_score: float = 0, implicit: bool = True
+    record: dict[str, Any], min_score: float = 0, implicit: bool = True, implied_opinions: bool = True
 ) -> dict[str, Any]:
     kept = [m for m in record["mentions"] if m["aspect"] or implicit]
+    kept = [m for m in kept if implied_opinions or not m.get("opinion_implied")]
     return {**record, "mentions": [m for m in kept if not m["score"] < min_score]}  # NaN stays
 
 

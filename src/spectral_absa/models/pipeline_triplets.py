@@ -6,10 +6,12 @@ from typing import Any
 
 from torch import Tensor
 
+from .implied import carrying_clause
 from .inputs import IGNORE, TableInputs
 from .passages import Passage
 from .pipeline_base import Job, PassagePipeline, text_of
 from .spans import Span, make_span, text_order
+from .tagging import ABSENT, NO_SPAN, Triplet, term_words
 from .text import Offsets, Word
 
 _PUNCTUATION = ".,;:!?-*/|~_()[]{}<>\"'`\u2013\u2014\u3001\u3002\uff01\uff0c\uff1f"
@@ -32,29 +34,39 @@ class TripletExtractionPipeline(PassagePipeline):
         return {"triplets": output.triplets, "scores": output.scores}
 
     def postprocess(self, job: Job, **kwargs: Any) -> dict[str, Any]:
-        labels = self.model.config.labels
-        mentions: list[dict[str, Any]] = []
+        """The record of a finished job."""
+        mentions: dict[Any, dict[str, Any]] = {}
         opinions = []
         for (_, passage), output in zip(job.inputs, job.outputs, strict=True):
-            for (*bounds, sentiment), score in zip(
-                output["triplets"], output["scores"], strict=True
-            ):
-                present = [bound for bound in bounds if bound >= 0]
-                if sentiment == IGNORE or not passage.answers_for(min(present), max(present)):
-                    continue
-                terms = [_trim(passage.words, *bounds[:2]), _trim(passage.words, *bounds[2:])]
-                if any(first >= 0 and first == end for first, end in terms):
-                    continue  # punctuation alone is no term
-                aspect, opinion = (_span(job.text, passage, *term) for term in terms)
-                if sentiment < 0:
-                    opinions.append(opinion)
-                    continue
-                label = labels[sentiment]
-                mentions.append(
-                    {"aspect": aspect, "opinion": opinion, "sentiment": label, "score": score}
-                )
-        record = {"text": job.text, "mentions": sorted(mentions, key=text_order)}
+            triplets = [Triplet(*row) for row in output["triplets"] if row[-1] != IGNORE]
+            for triplet, score in zip(triplets, output["scores"], strict=False):  # then padding
+                terms = self._terms(job.text, passage, triplet, triplets)
+                if terms and triplet.sentiment == ABSENT:
+                    opinions.append(terms["opinion"])
+                elif terms:
+                    mention = terms | {"sentiment": self.model.config.labels[triplet.sentiment]}
+                    # A heading is read with each of its lines, and says its own part only once.
+                    mentions.setdefault(repr(mention), mention | {"score": score})
+        record = {"text": job.text, "mentions": sorted(mentions.values(), key=text_order)}
         return {**record, "opinions": opinions} if self.model.config.task == "aesc" else record
+
+    def _terms(
+        self, text: str, passage: Passage, triplet: Triplet, all_found: list[Triplet]
+    ) -> dict[str, Any] | None:
+        """A triplet's spans, unless it is another window's or a term is punctuation alone."""
+        words = term_words(triplet)
+        if words and not passage.answers_for(min(words), max(words) + 1):
+            return None
+        ranges = {"aspect": triplet.aspect, "opinion": triplet.opinion}
+        implied = triplet.opinion == NO_SPAN and self.model.config.task == "triplets"
+        if implied:
+            own = range(max(passage.core.start, passage.heading), passage.core.stop)
+            ranges["opinion"] = carrying_clause(passage.words, own, triplet, all_found)
+        ranges = {role: _trim(passage.words, *bounds) for role, bounds in ranges.items()}
+        if any(0 <= end <= first for first, end in ranges.values()):
+            return None
+        terms = {role: _span(text, passage, *bounds) for role, bounds in ranges.items()}
+        return {**terms, "opinion_implied": True} if implied else terms
 
 
 def _trim(words: Sequence[Word], first: int, end: int) -> Offsets:

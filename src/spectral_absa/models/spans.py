@@ -7,6 +7,8 @@ from typing import Any, TypedDict
 
 from .text import LETTER, Offsets
 
+_is_letter = re.compile(LETTER).match  # too large to compile into each term's pattern
+
 
 class Span(TypedDict):
     """Characters `start` to `end` (exclusive) of a text."""
@@ -33,10 +35,18 @@ def find_term(text: str, term: str) -> list[Offsets]:
     if not term.strip():
         raise ValueError("a term is empty")
     term = unicodedata.normalize("NFC", term.strip())
-    pattern = r"\s+".join("".join(map(_spellings, word)) for word in term.split())
-    before = rf"(?<!{LETTER})" if re.match(LETTER, term[0]) else ""
-    after = rf"(?!{LETTER})" if re.match(LETTER, term[-1]) else ""
-    return [match.span() for match in re.finditer(before + pattern + after, text, re.IGNORECASE)]
+    spelled = r"\s+".join("".join(map(_spellings, word)) for word in term.split())
+    pattern, found, position = re.compile(spelled, re.IGNORECASE), [], 0
+    while match := pattern.search(text, position):
+        start, end = match.span()
+        joins_before = start > 0 and _is_letter(term, 0) and _is_letter(text, start - 1)
+        joins_after = _is_letter(term, len(term) - 1) and _is_letter(text, end)
+        if joins_before or joins_after:
+            position = start + 1
+        else:
+            found.append((start, end))
+            position = end
+    return found
 
 
 def check_offsets(text: str, span: Mapping[str, Any]) -> Offsets:

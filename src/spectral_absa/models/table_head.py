@@ -7,15 +7,19 @@ from torch import Tensor, nn
 
 from .configuration import PairTableTripletConfig
 from .encoders import span_mask
+from .styles import style_embedding
 from .table_gru import TableGRU
 from .table_layers import CharacterLSTM, PairInput, SequenceEncoder
 from .tagging import IMPLICIT_TAGS, TAGS
 
 
 class TableLogits(NamedTuple):
+    """What the head gives. `TripletOutput` has the shapes."""
+
     tags: Tensor
     pairs: Tensor
     implicit: Tensor | None = None
+    verdicts: Tensor | None = None
 
 
 class WordEncoder(nn.Module):
@@ -48,6 +52,23 @@ class WordEncoder(nn.Module):
         return self.norm(self.projection(self.dropout(torch.cat(parts, dim=-1))))
 
 
+class VerdictHead(nn.Module):
+    """For each sentiment, whether any part of the sentence carries it."""
+
+    def __init__(self, config: PairTableTripletConfig) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(config.head_dropout)
+        self.features = nn.Linear(config.get_text_config().hidden_size, config.sequence_size)
+        self.classifier = nn.Linear(2 * config.sequence_size, config.num_labels)
+
+    def forward(self, states: Tensor, word_spans: Tensor) -> Tensor:
+        """(batch, tokens, hidden) to (batch, labels), from the words' maximum and mean."""
+        real = span_mask(word_spans, states.shape[1]).any(1)[..., None]
+        features = self.features(self.dropout(states)).relu() * real
+        mean = features.sum(1) / real.sum(1).clamp(min=1)
+        return self.classifier(torch.cat([features.amax(1), mean], dim=-1))
+
+
 class PairTableHead(nn.Module):
     """Layers of pair encoder and sequence encoder, then a tag per word and a label per cell."""
 
@@ -70,19 +91,32 @@ class PairTableHead(nn.Module):
         self.tagger = nn.Linear(words, len(TAGS))
         self.classifier = nn.Linear(cells, 1 + config.num_labels)
         self.implicit = nn.Linear(words, len(IMPLICIT_TAGS)) if config.implicit_aspects else None
+        self.verdicts = VerdictHead(config) if config.implied_opinions else None
+        self.styles = style_embedding(config, words)
 
     def forward(
-        self, states: Tensor, word_spans: Tensor, word_ids: Tensor | None, word_bytes: Tensor | None
+        self,
+        states: Tensor,
+        word_spans: Tensor,
+        word_ids: Tensor | None,
+        word_bytes: Tensor | None,
+        style_ids: Tensor | int = 0,
     ) -> tuple[Tensor, ...]:
         """The fields of `TableLogits` that this head has."""
         mask = word_spans[..., 1] > 0
         cell_mask = mask[:, :, None] & mask[:, None]
         words, table = self.words(states, word_spans, word_ids, word_bytes), None
+        if self.styles is not None:
+            words = self.styles(words, style_ids)
         for layer, sequence_encoder in enumerate(self.sequence_encoders):
             if self.pair_encoders:
                 table = self.pair_encoders[layer](self.pair_inputs[layer](words), cell_mask, table)
             words = sequence_encoder(words, mask, table)
         if table is None:
             table = self.pair_inputs[0](words)
-        logits = self.tagger(words), self.classifier(table)
-        return logits if self.implicit is None else (*logits, self.implicit(words))
+        logits = [self.tagger(words), self.classifier(table)]
+        if self.implicit is not None:
+            logits.append(self.implicit(words))
+        if self.verdicts is not None:
+            logits.append(self.verdicts(states, word_spans))
+        return tuple(logits)

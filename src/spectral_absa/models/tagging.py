@@ -10,6 +10,7 @@ sequence of its own, so that data which doesn't label such opinions says nothing
 
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -26,54 +27,94 @@ ASPECT, OPINION = TAGS.index("B-aspect"), TAGS.index("B-opinion")
 IMPLICIT_TAGS = ("O", "B-implicit", "I-implicit")
 IMPLICIT = IMPLICIT_TAGS.index("B-implicit")
 
-Triplet = tuple[int, int, int, int, int]
+
+class Triplet(NamedTuple):
+    """Two ranges of words and a label's index."""
+
+    aspect_first: int
+    aspect_end: int
+    opinion_first: int
+    opinion_end: int
+    sentiment: int
+
+    @property
+    def aspect(self) -> Offsets:
+        """Its range of words, or `NO_SPAN`."""
+        return self.aspect_first, self.aspect_end
+
+    @property
+    def opinion(self) -> Offsets:
+        """Its range of words, or `NO_SPAN`."""
+        return self.opinion_first, self.opinion_end
+
+
+Rows = Sequence[Sequence[int]]
 Found = list[tuple[Triplet, float]]
 
-IMPLICIT_UNLABELLED: Triplet = (*NO_SPAN, *NO_SPAN, ABSENT)
+UNKNOWN = -2
+"""In a sentiment's place: a label that the sentence can't hold has these words, so skip them."""
+IMPLICIT_UNLABELLED = Triplet(*NO_SPAN, *NO_SPAN, ABSENT)
 """A row that marks its sentence as coming from data without implicit aspects."""
+IMPLIED_UNLABELLED = Triplet(*NO_SPAN, *NO_SPAN, UNKNOWN)
+"""Likewise for implied opinions."""
 
 
 def is_implicit(triplet: Sequence[int]) -> bool:
-    return triplet[0] == ABSENT and triplet[4] >= 0
+    """Whether this is an opinion word on no named aspect."""
+    row = Triplet(*triplet)
+    return row.aspect == NO_SPAN and row.opinion != NO_SPAN and row.sentiment >= 0
 
 
 def term_words(triplet: Sequence[int]) -> set[int]:
-    return {*range(*triplet[:2]), *range(*triplet[2:4])}
+    """The indexes of the words in the aspect and the opinion."""
+    row = Triplet(*triplet)
+    return {*range(*row.aspect), *range(*row.opinion)}
 
 
-def encode_triplets(triplets: Sequence[Sequence[int]], n: int) -> tuple[Tensor, Tensor]:
+def encode_triplets(triplets: Rows, n: int) -> tuple[Tensor, Tensor]:
     """The tags (n,) and the symmetric table (n, n), in which 0 is none and 1 + k is sentiment k.
 
-    One tag sequence can't hold overlapping terms: of those, the first is tagged.
+    One tag sequence can't hold overlapping terms: of those, the first is tagged, and the words
+    that only the others have are ignored.
     """
     tags, table = [0] * n, torch.zeros(n, n, dtype=torch.long)
-    for triplet in triplets:
-        a_first, a_end, o_first, o_end, sentiment = triplet
-        if is_implicit(triplet):
-            table[o_first:o_end, o_first:o_end] = sentiment + 1
+    in_terms: set[int] = set()
+    for row in map(Triplet._make, triplets):
+        if is_implicit(row):
+            table[slice(*row.opinion), slice(*row.opinion)] = row.sentiment + 1
             continue
-        tag_term(tags, ASPECT, a_first, a_end)
-        tag_term(tags, OPINION, o_first, o_end)
-        if a_first >= 0:
-            aspect = slice(a_first, a_end)
-            partner = slice(o_first, o_end) if o_first >= 0 else aspect
-            label = sentiment + 1 if sentiment >= 0 else IGNORE
+        in_terms |= term_words(row)
+        if row.sentiment == UNKNOWN:
+            continue
+        tag_term(tags, ASPECT, *row.aspect)
+        tag_term(tags, OPINION, *row.opinion)
+        if row.aspect_first >= 0:
+            aspect = slice(*row.aspect)
+            partner = slice(*row.opinion) if row.opinion_first >= 0 else aspect
+            label = row.sentiment + 1 if row.sentiment >= 0 else IGNORE
             table[aspect, partner] = table[partner, aspect] = label
-    return torch.tensor(tags), table
+    return _ignoring(tags, in_terms), table
 
 
-def encode_implicit(triplets: Sequence[Sequence[int]], n: int) -> Tensor:
+def encode_implicit(triplets: Rows, n: int) -> Tensor:
     """The implicit tags (n,). Where they weren't labelled, only the terms are known to be O."""
-    if IMPLICIT_UNLABELLED in map(tuple, triplets):
-        known = {word for triplet in triplets for word in term_words(triplet)}
+    rows = list(map(Triplet._make, triplets))
+    if IMPLICIT_UNLABELLED in rows:
+        known = {word for row in rows for word in term_words(row)}
         return torch.tensor([0 if word in known else IGNORE for word in range(n)])
     tags = [0] * n
-    for triplet in filter(is_implicit, triplets):
-        tag_term(tags, IMPLICIT, *triplet[2:4])
-    return torch.tensor(tags)
+    for row in filter(is_implicit, rows):
+        tag_term(tags, IMPLICIT, *row.opinion)
+    doubtful = (row for row in rows if is_implicit(row) or row.sentiment == UNKNOWN)
+    return _ignoring(tags, {word for row in doubtful for word in term_words(row)})
 
 
-def cell_weights(triplets: Sequence[Sequence[int]], n: int) -> Tensor:
+def _ignoring(tags: list[int], in_terms: set[int]) -> Tensor:
+    """A word of a term that went untagged is no example of O."""
+    return torch.tensor([tag or (IGNORE if i in in_terms else 0) for i, tag in enumerate(tags)])
+
+
+def cell_weights(triplets: Rows, n: int) -> Tensor:
     """(n, n) A square counts as one row of it, or long implicit opinions would drown the rest."""
     weights = torch.ones(n, n)
     for _, _, first, end, _ in filter(is_implicit, triplets):
@@ -109,7 +150,7 @@ def decode_triplets(tags: Sequence[int], table: Tensor) -> Found:
     for aspect, opinion in product(read_spans(tags, ASPECT), read_spans(tags, OPINION)):
         score, label = table[slice(*aspect), slice(*opinion)].mean((0, 1)).max(0)
         if label:
-            found.append(((*aspect, *opinion, int(label) - 1), float(score)))
+            found.append((Triplet(*aspect, *opinion, int(label) - 1), float(score)))
     return found
 
 
@@ -121,7 +162,7 @@ def decode_implicit(tags: Sequence[int], table: Tensor, explicit: Found) -> Foun
         if taken.isdisjoint(range(*opinion)):
             sentiments = table[slice(*opinion), slice(*opinion), 1:].mean((0, 1))
             score, sentiment = F.normalize(sentiments, p=1, dim=0).max(0)
-            found.append(((*NO_SPAN, *opinion, int(sentiment)), float(score)))
+            found.append((Triplet(*NO_SPAN, *opinion, int(sentiment)), float(score)))
     return found
 
 
@@ -130,5 +171,6 @@ def decode_pairs(tags: Sequence[int], table: Tensor) -> Found:
     found = []
     for aspect in read_spans(tags, ASPECT):
         score, sentiment = table[slice(*aspect), slice(*aspect), 1:].mean((0, 1)).max(0)
-        found.append(((*aspect, *NO_SPAN, int(sentiment)), float(score)))
-    return found + [((*NO_SPAN, *opinion, ABSENT), 1.0) for opinion in read_spans(tags, OPINION)]
+        found.append((Triplet(*aspect, *NO_SPAN, int(sentiment)), float(score)))
+    opinions = read_spans(tags, OPINION)
+    return found + [(Triplet(*NO_SPAN, *opinion, ABSENT), 1.0) for opinion in opinions]

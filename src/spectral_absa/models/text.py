@@ -46,6 +46,11 @@ _OPENERS = {"(", "[", "{", "$", "``", "“"}
 _CLOSERS = {")", "]", "}", "''", "”", "」", "』"}
 _STOPS = set(".!?。\uff01\uff1f।؟")
 _PAUSES = {",", ";", ":", "%"}
+_SHORT_FORMS = re.compile(
+    r"etc|ect|incl|excl|esp|appt|apt|dept|est|avg|max|mins?|hrs?|secs?|yrs?|oz|lbs?|ft|sq|pkg|qty"
+    r"|inc|ltd|co|corp|jr|sr|prof|rd|blvd|mt|ver|vol|ref|tel|jan|feb|aug|sept?|oct|nov|dec",
+    re.IGNORECASE,
+)
 
 
 class Word(NamedTuple):
@@ -57,14 +62,19 @@ class Word(NamedTuple):
     spaced: bool
 
 
-def split_sentences(text: str) -> list[list[Word]]:
-    """The words of `text`, sentence by sentence. Words follow the Penn Treebank: "was", "n't"."""
+def split_sentences(text: str, rules: int = 2) -> list[list[Word]]:
+    """The words of `text`, sentence by sentence. Words follow the Penn Treebank: "was", "n't".
+
+    Args:
+        rules: A config's `text_rules`.
+    """
     plain, origins = _plain_characters(text)
     sentences: list[list[Word]] = []
     previous, position = "", 0
     for match in _WORD.finditer(plain):
         token, gap = match.group(), plain[position : match.start()]
-        if not sentences or _starts_sentence(sentences[-1], gap, token):
+        goes_on = rules > 1 and sentences and _is_inner_dot(sentences[-1], gap, token)
+        if not sentences or (not goes_on and _starts_sentence(sentences[-1], gap, token)):
             sentences.append([])
             spaced = True
         elif match.lastgroup == "clitic" or previous in _OPENERS or _clings(token):
@@ -75,7 +85,8 @@ def split_sentences(text: str) -> list[list[Word]]:
         form = "URL" if match.lastgroup == "url" else '"' if token in _QUOTES else token
         sentences[-1].append(Word(start, end, unicodedata.normalize("NFC", form), spaced))
         previous, position = token, match.end()
-    return [_calm(sentence) for sentence in sentences]
+    sentences = [_calm(sentence) for sentence in sentences]
+    return [_name_emoji(sentence) for sentence in sentences] if rules > 1 else sentences
 
 
 def spell(words: Sequence[Word]) -> tuple[str, list[Offsets]]:
@@ -120,6 +131,33 @@ def _calm(sentence: list[Word]) -> list[Word]:
         first._replace(form=first.form.capitalize()),
         *(word if word.form == "I" else word._replace(form=word.form.lower()) for word in rest),
     ]
+
+
+def _name_emoji(sentence: list[Word]) -> list[Word]:
+    """Encoders know the words "thumbs down" far better than the sign, which some can't read."""
+    named, follows_one = [], False
+    for word in sentence:
+        is_emoji = word.form[0] >= "\u2300" and unicodedata.category(word.form[0]) == "So"
+        if is_emoji:
+            name = unicodedata.name(word.form[0], "emoji").lower()
+            word = word._replace(form=f"({name})", spaced=True)
+        elif follows_one and word.form[0].isalnum():
+            word = word._replace(spaced=True)
+        named.append(word)
+        follows_one = is_emoji
+    return named
+
+
+def _is_inner_dot(sentence: list[Word], gap: str, token: str) -> bool:
+    """Whether the dot before `token` belongs to a name ("Vue.js") or a short form ("incl. tax")."""
+    if len(sentence) < 2 or sentence[-1].form != "." or gap.strip(" "):
+        return False
+    if not gap:
+        return token[0].isalnum() and not token[:2].istitle()
+    before = sentence[-2].form
+    if before.lower() == "no":
+        return token[0].isdigit()
+    return bool(_SHORT_FORMS.fullmatch(before)) and not token[0].isupper()
 
 
 def _clings(token: str) -> bool:

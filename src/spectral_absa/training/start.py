@@ -55,7 +55,9 @@ def start_from_model(
     if task != "aspects":
         settings = {**settings, "task": task}
     if task == "aesc":
-        settings = {"implicit_aspects": False, **settings}
+        settings = {"implicit_aspects": False, "implied_opinions": False, **settings}
+    if settings.get("implicit_aspects") is False:
+        settings = {"implied_opinions": False, **settings}
     try:
         return adapt(model, labels, **settings), tokenizer
     except StrictDataclassError as error:
@@ -78,19 +80,22 @@ def adapt(
     adapted = type(model)(config)
     before, after = model.state_dict(), adapted.state_dict()
 
-    extra = 0 if config.task == "aspects" else 1  # the table's row for "not a pair"
-    rows = [(extra + new, extra + old.index(x)) for new, x in enumerate(labels) if x in old]
+    kept_rows = {new: old.index(label) for new, label in enumerate(labels) if label in old}
+    table_rows = {0: 0} | {new + 1: row + 1 for new, row in kept_rows.items()}  # 0 is "no pair"
+    outputs = {
+        "head.classifier": kept_rows if config.task == "aspects" else table_rows,
+        "head.verdicts.classifier": kept_rows,
+    }
     fresh = set()
     with torch.no_grad():
         for key, weight in after.items():
-            is_output = key.startswith("head.classifier.")
-            if key not in before or before[key].shape[is_output:] != weight.shape[is_output:]:
-                fresh.add(key.split(".")[1])
-            elif is_output:
-                for new, kept in [(0, 0)] * extra + rows:
-                    weight[new] = before[key][kept]
+            known, rows = before.get(key), outputs.get(key.rpartition(".")[0])
+            if known is not None and rows is None and known.shape == weight.shape:
+                weight.copy_(known)
+            elif known is not None and rows is not None and known.shape[1:] == weight.shape[1:]:
+                weight[list(rows)] = known[list(rows.values())]
             else:
-                weight.copy_(before[key])
+                fresh.add(key.split(".")[1])
     if labels != old:
         logger.warning("A new output layer for the labels %s; the other weights are kept", labels)
     if fresh:

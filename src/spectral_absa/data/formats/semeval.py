@@ -1,4 +1,4 @@
-"""The XML of SemEval-2014, MAMS and SemEval-2016."""
+"""The XML of SemEval-2014, MAMS, SemEval-2016 and OATS."""
 
 import re
 from collections.abc import Iterator
@@ -10,12 +10,19 @@ from xml.parsers import expat
 from ...errors import DataError
 from ..files import Source
 from ..records import Entry, parse_record
+from .quadruples import quadruple
 
 
 def semeval_entries(source: Source) -> Iterator[Entry]:
+    """An entry for each sentence."""
+    return (entry for review in semeval_reviews(source) for entry in review)
+
+
+def semeval_reviews(source: Source) -> Iterator[list[Entry]]:
+    """The entries, review by review."""
     root, places = _parse(source)
-    for sentence in root.iter("sentence"):
-        yield places[sentence], partial(_record, sentence, places)
+    for review in root if root.find(".//sentence") is not None else [root]:
+        yield [(places[x], partial(_record, x, places)) for x in review.iter("sentence")]
 
 
 def _record(sentence: Element, places: dict[Element, str]) -> dict[str, Any]:
@@ -23,8 +30,9 @@ def _record(sentence: Element, places: dict[Element, str]) -> dict[str, Any]:
         raise ValueError("a <sentence> needs a <text> that holds plain text")
     text, mentions = body.text or "", []
     for element in (*sentence.iter("aspectTerm"), *sentence.iter("Opinion")):
+        read = partial(_oats_mention, text) if "opinion_phrase" in element.attrib else _mention
         try:
-            [mention] = parse_record({"text": text, "mentions": [_mention(element)]})["mentions"]
+            [mention] = parse_record({"text": text, "mentions": [read(element)]})["mentions"]
         except ValueError as error:
             raise DataError.at(places[element], error) from None
         if mention not in mentions:  # 2016 repeats a target under each of its categories
@@ -42,6 +50,24 @@ def _mention(element: Element) -> dict[str, Any]:
     except KeyError as error:
         raise ValueError(f"<{element.tag}> lacks the attribute {error}") from None
     return {"aspect": {"text": term, "start": start, "end": end}, "sentiment": sentiment}
+
+
+def _oats_mention(text: str, element: Element) -> dict[str, Any]:
+    aspect, opinion = (_oats_span(text, element, role) for role in ("target", "opinion_phrase"))
+    return quadruple(aspect, element.get("category", ""), element.get("polarity", "").lower(), opinion)
+
+
+def _oats_span(text: str, element: Element, role: str) -> dict[str, int] | None:
+    """OATS's ends are mostly inclusive, and its terms lack the spaces that its texts were given."""
+    term = element.get(role, "NULL")
+    start = int(element.get(f"{role}_from", 0))
+    if term == "NULL" or start >= len(text):  # a misspelled NULL lies past the end too
+        return None
+    spelled = r"\s*".join(map(re.escape, "".join(term.split())))
+    if matches := list(re.finditer(spelled, text, re.IGNORECASE)):
+        nearest = min(matches, key=lambda match: abs(match.start() - start))
+        return {"start": nearest.start(), "end": nearest.end()}
+    return {"start": start, "end": min(int(element.get(f"{role}_to", 0)) + 1, len(text))}
 
 
 def _parse(source: Source) -> tuple[Element, dict[Element, str]]:

@@ -1,0 +1,219 @@
+"""Write the bundled models' data files, from the sources that their recipes name.
+
+    python scripts/bundling/pool_data.py FOLDER [TASK]... [--hold-out TEXTS.jsonl]
+
+No training or dev sentence is in a held-out test split, and no training sentence is in a held-out
+dev split. Reviews are compared sentence by sentence, without case, spaces or punctuation.
+"""
+
+import json
+import math
+import random
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from facts import has_complaint, plain_facts
+from made import make_sentences
+from variants import make_variants
+
+from spectral_absa import read_dataset, read_semeval, write_records
+from spectral_absa.data.benchmarks import Benchmark
+from spectral_absa.data.collators import offsets
+from spectral_absa.data.records import Record, has_implicit, has_implied, parse_record, parse_records
+from spectral_absa.data.splits import by_sentence, sentence_key
+
+POOLS = Path(__file__).parent / "recipes/pools.toml"
+MADE = "made"
+MADE_SENTENCES = 12_000
+MOST_WORDS = 60
+"""The table of a longer sentence takes too long to train on."""
+PRONOUNS = {"it", "its", "they", "them", "this", "these", "that", "those", "one", "he", "she", "him", "her"}
+
+
+@dataclass
+class Source:
+    """A part of the training data.
+
+    Args:
+        data: A benchmark's training split, or "made" for the sentences of made.py.
+        weights: How often a sentence comes in each mix. A fraction draws a sample, anew each time.
+        take: Its sentences as they are `labelled`; only the `opinionated` ones, that have a label;
+            rule-made `variants` of them; or the plain `facts` among the unlabelled ones.
+        style: The model's style that its labels teach.
+        complaints: Multiplies the weights of sentences that have one.
+    """
+
+    data: str
+    weights: list[float]
+    take: Literal["labelled", "opinionated", "variants", "facts"] = "labelled"
+    style: str | None = None
+    complaints: float = 1
+
+    def select(self, sentences: list[Record]) -> list[Record]:
+        """What this source takes of its data's sentences."""
+        if self.take == "facts":
+            return [{"text": x["text"], "mentions": [], "opinions": []} for x in plain_facts(sentences)]
+        if self.take == "variants":
+            stated = [x for x in sentences if not has_implied([x])]
+            made = (variant.record for kind in make_variants(stated).values() for variant in kind)
+            return list({record["text"]: record for record in made}.values())
+        return [x for x in sentences if x["mentions"] or self.take == "labelled"]
+
+    def draw(self, records: list[Record], mix: int) -> list[Record]:
+        """Its share of a mix."""
+        if self.complaints == 1:
+            return weighted(records, self.weights[mix], seed=mix)
+        complaints = [record for record in records if has_complaint(record)]
+        others = [record for record in records if not has_complaint(record)]
+        weight = self.weights[mix]
+        return weighted(others, weight, mix) + weighted(complaints, weight * self.complaints, mix)
+
+
+def semeval_with(sentiments: set[str], name: str, split: str) -> list[Record]:
+    """The sentences whose aspects have just these sentiments, without their labels."""
+    return [
+        {**record, "mentions": []}
+        for record in read_semeval(Benchmark(name, split).fetch(), keep_conflict=True)
+        if {mention["sentiment"] for mention in record["mentions"]} == sentiments
+    ]
+
+
+def read(names: Sequence[str], split: str) -> list[Record]:
+    """The records of several benchmarks."""
+    return [record for name in names for record in _read(name, split)]
+
+
+@cache
+def _read(name: str, split: str) -> list[Record]:
+    return make_sentences(MADE_SENTENCES) if name == MADE else parse_records(read_dataset(name, split))
+
+
+def marked(records: list[Record], style: str | None) -> list[Record]:
+    """`records` as examples of a style."""
+    if style == "default":
+        records = [without_pronouns(record) for record in records]
+    return [{**record, "label_style": style} for record in records] if style else records
+
+
+def with_gaps(records: list[Record], source: list[Record]) -> list[Record]:
+    """`records`, saying what their whole `source` leaves unlabelled."""
+    gaps: Any = {} if has_implicit(source) else {"implicit_unlabelled": True}
+    gaps |= {} if has_implied(source) else {"implied_unlabelled": True}
+    return [record | gaps for record in records]
+
+
+def without_pronouns(record: Record) -> Record:
+    """MEMD takes "it" and "they" for aspects. In a report they name nothing, so they are implicit."""
+    mentions = [
+        m | {"aspect": None} if m["aspect"] and m["aspect"]["text"].lower() in PRONOUNS else m
+        for m in record["mentions"]
+    ]
+    return parse_record({**record, "mentions": mentions})
+
+
+def keys(records: list[Record]) -> set[str]:
+    """What the leak filter compares: each text, and each sentence in it."""
+    sentences = by_sentence({**record, "mentions": [], "opinions": []} for record in records)
+    return {sentence_key(record["text"]) for record in records + sentences}
+
+
+def unseen(records: list[Record], seen: set[str]) -> list[Record]:
+    """The records whose key isn't among those `seen`."""
+    return [record for record in records if sentence_key(record["text"]) not in seen]
+
+
+def clean_sentences(records: list[Record], held_out: set[str]) -> tuple[list[Record], int]:
+    """The sentences that aren't held out, and how many texts and sentences were.
+
+    Whole texts are compared too, since two spellings of one may be cut in different places.
+    """
+    texts = unseen(records, held_out)
+    sentences = by_sentence(texts)
+    kept = unseen(sentences, held_out)
+    return kept, len(records) - len(texts) + len(sentences) - len(kept)
+
+
+def training_pool(
+    task: str, sources: Sequence[Source], held_out: set[str]
+) -> tuple[list[list[Record]], str]:
+    """The records of each mix, and their counts as a table.
+
+    Of two sources in one style that have a sentence, the first has it.
+    """
+    draws, taken = [], defaultdict(set)
+    rows = ["| Source | Style | Texts | Held out | Sentences used | Weights |", "|---" * 6 + "|"]
+    for source in sources:
+        found = read([source.data], "train")
+        clean, leaks = clean_sentences(found, held_out)
+        records = unseen(source.select(clean), taken[source.style] | held_out)
+        taken[source.style] |= {sentence_key(record["text"]) for record in records}
+        records = for_task(task, marked(records, source.style))
+        records = records if source.take == "facts" else with_gaps(records, found)
+        draws.append([source.draw(records, mix) for mix in range(len(source.weights))])
+        used = {sentence_key(record["text"]) for mix in draws[-1] for record in mix}
+        weights = ", ".join(map(str, source.weights))
+        weights += f"; complaints x {source.complaints}" if source.complaints != 1 else ""
+        counts = map("{:,}".format, [len(found), leaks, len(used)])
+        cells = [f"{source.data}, {source.take}", source.style or "", *counts, weights]
+        rows.append(f"| {' | '.join(cells)} |")
+    mixes = [[record for part in mix for record in part] for mix in zip(*draws, strict=True)]
+    return mixes, "\n".join(rows)
+
+
+def for_task(task: str, records: list[Record]) -> list[Record]:
+    """A classifier learns from the explicit aspects that have one sentiment."""
+    if task != "aspects":
+        return [record for record in records if len(record["text"].split()) <= MOST_WORDS]
+    kept: list[Record] = []
+    for record in records:
+        aspects = {
+            (offsets(m["aspect"]), m["sentiment"]): m for m in record["mentions"] if m["aspect"]
+        }
+        sentiments = Counter(span for span, _ in aspects)
+        if mentions := [m for (span, _), m in aspects.items() if sentiments[span] == 1]:
+            kept.append({**record, "mentions": mentions})
+    return kept
+
+
+def weighted(records: list[Record], weight: float, seed: int) -> list[Record]:
+    fraction, whole = math.modf(weight)
+    sample = random.Random(seed).sample(records, round(fraction * len(records)))
+    return records * int(whole) + sample
+
+
+def write_pool(task: str, recipe: dict[str, Any], folder: Path, checks: Sequence[str] = ()) -> None:
+    """Write a task's mixes, its dev data and the table of counts. No mix has one of `checks`."""
+    tests = read([*recipe["reported"], *recipe.get("also_held_out", [])], "test")
+    held_out, dev = keys(tests), []
+    for name, style in recipe["dev"].items():
+        split = read([name], "dev")
+        dev += with_gaps(for_task(task, marked(clean_sentences(split, held_out)[0], style)), split)
+        held_out |= keys(split)
+    mixes, counts = training_pool(task, [Source(**x) for x in recipe["sources"]], held_out)
+    mixes = [unseen(mix, set(map(sentence_key, checks))) for mix in mixes]
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {f"mix-{number}": mix for number, mix in enumerate(mixes, 1)} | {"dev": dev}
+    for name, records in files.items():
+        write_records(records, folder / f"{task}-{name}.jsonl")
+    (folder / f"{task}-counts.md").write_text(counts, "utf-8")
+    print(counts, {name: len(records) for name, records in files.items()}, sep="\n")
+
+
+def read_recipe(task: str) -> dict[str, Any]:
+    return tomllib.loads(POOLS.read_text("utf-8"))[task]
+
+
+def main(folder: Path, tasks: Annotated[list[str] | None, typer.Argument()] = None, hold_out: Path | None = None) -> None:
+    lines = hold_out.read_text("utf-8").splitlines() if hold_out else []
+    for task in tasks or ("aspects", "triplets"):
+        write_pool(task, read_recipe(task), folder, [json.loads(line)["text"] for line in lines])
+
+
+if __name__ == "__main__":
+    typer.run(main)
