@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import yaml
+
 
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
@@ -37,18 +39,30 @@ def sha(content):
     return hashlib.sha1(content).hexdigest()
 
 
+def card_faults(card):
+    """The Hub's rules for the metadata that we write."""
+    data = yaml.safe_load(card.split("---")[1]) if card.startswith("---") else {}
+    results = [result for entry in data.get("model-index", []) for result in entry["results"]]
+    names = [*data.get("datasets", []), *(result["dataset"]["type"] for result in results)]
+    wrong = (x for x in names if not re.fullmatch(r"([\w-]+/)?[\w.-]+", x, re.ASCII))
+    return [{"message": f"{name!r} fails to match the required pattern"} for name in wrong]
+
+
 class Hub(Handler):
     """Keeps `server.repos`, of files by name, and `server.private`. Owner "locked" is refused."""
 
     def do_POST(self):
         path, body = urlsplit(self.path).path, self.rfile.read(int(self.headers["Content-Length"]))
         if path == "/api/validate-yaml":
-            return self.reply({})
+            faults = card_faults(json.loads(body)["content"])
+            return self.reply({"errors": faults, "warnings": []}, 400 if faults else 200)
         if path == "/api/repos/create":
             asked = json.loads(body)
             repo = f"{asked['organization']}/{asked['name']}"
             if asked["organization"] == "locked":
-                return self.reply({"error": "no rights"}, 403)
+                return self.reply(
+                    {"error": "You don't have the rights to create a model there"}, 403
+                )
             if repo not in self.server.repos:
                 self.server.repos[repo] = {}
                 self.server.private[repo] = (
@@ -75,6 +89,11 @@ class Hub(Handler):
         path = unquote(urlsplit(self.path).path)
         match = re.match(r"(?:/api/models)?/([^/]+/[^/]+)(?:/(\w+)/[^/]+(?:/(.*))?)?", path)
         repo, action, name = match.groups() if match else (None, None, None)
+        if repo == "gated/model":
+            return self.reply({}, 403, X_Error_Code="GatedRepo")
+        stranger = self.headers.get("Authorization") != "Bearer hf_dummy"
+        if stranger and self.server.private.get(repo):
+            return self.reply({}, 401, X_Error_Code="RepoNotFound")
         if (files := self.server.repos.get(repo)) is None:
             return self.reply({}, 404, X_Error_Code="RepoNotFound")
         commit = self.commit(repo)

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers,
 from tokenizers.processors import TemplateProcessing
 
 from spectral_absa import PairTableTripletModel, RobertaForSpectralAspectClassification
-from spectral_absa.hub.loading import make_pipeline
+from spectral_absa.loading import make_pipeline
 
 
 def record(text, *mentions):

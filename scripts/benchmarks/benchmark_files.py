@@ -1,6 +1,6 @@
 """How a run grows with its file, what reading and writing cost, and how fast a report opens.
 
-    python scripts/benchmark_files.py WORK_FOLDER
+    python scripts/benchmarks/benchmark_files.py WORK_FOLDER
 
 Every sentence is made different, so the cache helps nothing. Growth is measured with a tiny model,
 so that the code around the model shows. Linux only.
@@ -15,19 +15,21 @@ import sys
 import time
 from pathlib import Path
 
-import hardware
 import openpyxl
 import typer
 from playwright.sync_api import sync_playwright
 
-ROOT = Path(__file__).parent.parent
+from spectral_absa.runtimes import hardware
+
+ROOT = Path(__file__).parents[2]
 TINY = ROOT / "tests/stored/format-1/aspects"
 ASPECTS = ["pizza", "pasta", "service", "waiter", "prices", "wine", "coffee", "tiramisu"]
 
 # Runs a command, and prints its seconds in all and in the pipeline, without starting and loading.
 TIMED = """
 import sys, time
-from spectral_absa.cli import main, request
+from spectral_absa.cli import main
+from spectral_absa.jobs import workflow
 from spectral_absa.models.pipeline_base import PassagePipeline
 
 spent = {}
@@ -42,7 +44,7 @@ def timed(name, function):
 
 records = PassagePipeline.records
 PassagePipeline.records = timed("pipeline", lambda *a, **k: list(records(*a, **k)))
-request.load = timed("load", request.load)
+workflow._load = timed("load", workflow._load)
 assert timed("all", main)(sys.argv[1:]) == 0
 print(spent["all"] - spent["load"], spent["pipeline"])
 """

@@ -1,6 +1,6 @@
 """Time each tier and its baseline, from raw text to finished mentions, and rewrite docs/speed.md.
 
-    python scripts/benchmark_speed.py [MORE_MODELS]...
+    python scripts/benchmarks/benchmark_speed.py [MORE_MODELS]...
 
 Each contender has a process of its own, for its peak memory. They take turns, so that a slow spell
 of the machine is shared, and the median counts. No cache of answers is used.
@@ -19,7 +19,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-import hardware
 import speed_page
 import torch
 import typer
@@ -27,7 +26,8 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 import spectral_absa as absa
 from spectral_absa.hub.bundled import bundled_names
-from spectral_absa.hub.loading import BACKENDS
+from spectral_absa.loading import BACKENDS
+from spectral_absa.runtimes import hardware
 
 ENCODER = "FacebookAI/roberta-base"
 DATA = {"aspects": "semeval14-restaurants", "triplets": "aste-v2-14res"}
@@ -126,7 +126,7 @@ def measure(contenders: list[Contender], repeats: int) -> list[dict[str, Any]]:
 def main(
     more_models: Annotated[list[str] | None, typer.Argument()] = None,
     repeats: int = 3,
-    page: Path = Path(__file__).parent.parent / "docs/speed.md",
+    page: Path = Path(__file__).parents[2] / "docs/speed.md",
 ) -> None:
     tasks = {
         name: absa.load_model(name)[0].config.task

@@ -1,6 +1,6 @@
 """How many labelled reviews does a new domain need? A triplet model, fine-tuned on DMASTE fashion.
 
-    python scripts/few_shot.py WORK_FOLDER --model MODEL
+    python scripts/benchmarks/few_shot.py WORK_FOLDER --model MODEL
 
 To the bundled `triplets` that domain is not new, so name a model that has seen no DMASTE.
 Default settings, no dev data, explicit aspects only. Each sample of reviews holds the smaller ones.
@@ -11,11 +11,11 @@ import random
 import time
 from pathlib import Path
 
-import hardware
 import typer
 
 import spectral_absa as absa
 from spectral_absa.data.splits import without
+from spectral_absa.runtimes import hardware
 
 SIZES = (0, 25, 100, 400)
 

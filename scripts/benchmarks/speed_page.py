@@ -1,4 +1,4 @@
-"""The tables and the plot of docs/speed.md, from what scripts/benchmark_speed.py measured."""
+"""The tables and the plot of docs/speed.md, from what benchmark_speed.py measured."""
 
 import statistics
 from collections.abc import Iterator
@@ -8,7 +8,10 @@ from typing import Any
 from matplotlib.figure import Figure
 
 BASELINE = "baseline"
-START, END = "<!-- scripts/benchmark_speed.py writes from here ... -->", "<!-- ... to here. -->"
+START, END = (
+    "<!-- scripts/benchmarks/benchmark_speed.py writes from here ... -->",
+    "<!-- ... to here. -->",
+)
 TASKS = {"aspects": ("Aspects", "Accuracy"), "triplets": ("Sentences", "F1")}
 SENTENCES_PER_REVIEW = 4
 

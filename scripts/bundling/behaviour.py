@@ -1,6 +1,6 @@
 """Does a model's answer follow the aspect that it was asked about?
 
-    python scripts/behaviour.py MODEL [--trained-on FILE]
+    python scripts/bundling/behaviour.py MODEL [--trained-on FILE]
 
 Prints the share of checks passed on rule-made variants of the dev sentences of ASTE-Data-V2 and
 DMASTE, less those that are in the model's training file.

@@ -1,8 +1,8 @@
 """Compress a trained model into the package, calibrate it there, and write its card.
 
-    python scripts/bundle.py NAME TRAINED_MODEL DATA_FOLDER [--no-card]
+    python scripts/bundling/bundle.py NAME TRAINED_MODEL DATA_FOLDER [--no-card]
 
-The data is what scripts/pool_data.py writes.
+The data is what scripts/bundling/pool_data.py writes.
 """
 
 import math
@@ -11,20 +11,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import thresholds
 import typer
 from card import write_bundled_card
 
 import spectral_absa as absa
+from spectral_absa.data.readers import read_records
+from spectral_absa.evaluation.calibration import calibrated_field
+from spectral_absa.evaluation.comparison import Comparison, Outcome
 from spectral_absa.hub import bundled
 from spectral_absa.hub.compression import Weights, input_moments
-from spectral_absa.training.calibration import calibrated_field
-from spectral_absa.training.evaluation import Comparison, Outcome
 
 REVISIONS = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
-RANKS = {"aspects": 100, "triplets": 80, "aspects-fast": 192, "triplets-fast": 192}
+RANKS = {"aspects": 100, "triplets": 78, "aspects-fast": 192, "triplets-fast": 192}
 """For the large models, about the most that fits the size limit."""
 SAMPLE = 400
 """Training sentences that show the compression what the layers read."""
@@ -37,7 +39,7 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     trained = absa.load(model)
     task, encoder = trained.model.config.task, trained.model.config.base_encoder
     files = [*sorted(data.glob(f"{task}-mix-*.jsonl")), data / f"{task}-dev.jsonl"]
-    *mixes, dev = (absa.read_dataset(file).to_list() for file in files)
+    *mixes, dev = map(read_records, files)
     train = [record for mix in mixes for record in mix]
     facts = {"rank": RANKS[name], "counts": (data / f"{task}-counts.md").read_text("utf-8")}
     if task == "aspects":
@@ -48,12 +50,18 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
         trained.model.save_pretrained(folder)
         bundled.pack(Path(folder), bundle, encoder, REVISIONS[encoder], RANKS[name], moments)
 
-    packed = absa.load(name)
-    print("On dev data:", absa.calibrate(packed, dev), flush=True)
-    field = calibrated_field(packed.model.config)
-    bundled.update_config(bundle, **{field: getattr(packed.model.config, field)})
+    packed, fitted = absa.load(name), {}
+    config = packed.model.config
+    if task == "triplets":
+        thresholds.remember_logits(packed.model)
+        fitted = thresholds.choose(packed, dev)
+    for style, records in thresholds.by_style(dev).items():
+        config.style = style or None
+        print(f"On dev data, {style}:", absa.calibrate(packed, records), flush=True)
+    field = calibrated_field(config)
+    bundled.update_config(bundle, **fitted, **{field: getattr(config, field)})
     if card:
-        write_bundled_card(name, train, facts)
+        write_bundled_card(name, train, facts | fitted)
 
 
 def neutral_penalty(outcomes: list[Outcome]) -> float:

@@ -8,21 +8,21 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import behaviour
-import hardware
-from pool_data import read_recipe, semeval_with
-from respell import AS_TYPED, respell
+from facts import has_complaint
+from pool_data import keys, marked, read, read_recipe, seen_before, semeval_with
 
 import spectral_absa as absa
+from spectral_absa.evaluation.calibration import Reliability
+from spectral_absa.evaluation.comparison import Comparison
+from spectral_absa.evaluation.hearing import hearing_scores
 from spectral_absa.hub import bundled
 from spectral_absa.models.card import write_card
 from spectral_absa.research.pictures import draw_reliability
-from spectral_absa.training.calibration import Reliability
-from spectral_absa.training.evaluation import Comparison
+from spectral_absa.runtimes import hardware
 
 RECIPES = Path(__file__).parent / "recipes"
-CARDS = Path(__file__).parent.parent / "model_cards"
+CARDS = Path(__file__).parents[2] / "model_cards"
 SEMEVAL = "semeval14-restaurants", "semeval14-laptops"
-RESPELLED = "aste-v2-14res", "aste-v2-14lap"
 STUDENT = (
     "\n\nIt is a student of `{task}`, by `spectral-absa distill`. It learned from the data below, "
     "and from its teacher's answers on the other training sentences of {sources}, which are thus "
@@ -32,33 +32,38 @@ STUDENT = (
 
 def stages(name: str) -> list[Path]:
     """A bundled model's recipes, in the order in which they run."""
-    return sorted(RECIPES.glob(f"{name}-[0-9].toml"))
+    return sorted([*RECIPES.glob(f"{name}.toml"), *RECIPES.glob(f"{name}-[0-9].toml")])
 
 
 def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> None:
     """`facts` fill the template, beside those measured here."""
     pipeline = absa.load(name)
     task = pipeline.model.config.task
-    pipeline.records = partial(pipeline.records, cache={})  # test sentences recur, respelled or not
     recipe, headline = read_recipe(task), "accuracy" if task == "aspects" else "f1"
 
-    scores, outcomes = {}, []
-    for data in recipe["reported"]:
-        comparison = Comparison(pipeline, absa.read_dataset(data, "test"))
-        outcomes += (own := comparison.outcomes())
-        print(data, figures := comparison.scores(), flush=True)
-        scores[f"{data}:test"] = {
-            headline: figures[headline],
-            "calibration_error": Reliability.of(own).error,
-        }
+    scores, outcomes, heard, left_out = {}, [], [], 0
+    seen = seen_before(recipe)
+    for data, style in recipe["reported"].items():
+        in_style(pipeline, style)
+        test = read([data], "test")
+        left_out += len(test) - len(clean := [x for x in test if seen.isdisjoint(keys([x]))])
+        comparison = Comparison(pipeline, marked(clean, style))
+        print(data, len(clean), figures := comparison.scores(), flush=True)
+        if style == "default":
+            heard += zip(comparison.answers, comparison.labelled, strict=True)
+        if "oats" not in data:  # its spans follow another style, so it only shows what is heard
+            outcomes += (own := comparison.outcomes())
+            error = Reliability.of(own).error
+            scores[f"{data}:test"] = {headline: figures[headline], "calibration_error": error}
+    in_style(pipeline, None)
     draw_reliability(overall := Reliability.of(outcomes), CARDS / f"{name}{bundled.PLOT}")
 
     dmaste = statistics.mean(x[headline] for data, x in scores.items() if "dmaste" in data)
-    student = STUDENT.format(task=task, sources=", ".join(recipe["unlabelled"]))
+    student = STUDENT.format(task=task, sources=", ".join(recipe.get("unlabelled", [])))
     facts = facts | {
         "name": name,
         "encoder": pipeline.model.config.base_encoder,
-        "student": "" if name == task else student,
+        "student": student if name != task and "unlabelled" in recipe else "",
         "hardware": hardware.describe(),
         "dmaste": f"{100 * dmaste:.2f}",
         "calibration_error": f"{overall.error:.3f}",
@@ -68,13 +73,14 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         "megabytes": f"{(bundled.FOLDER / f'{name}.safetensors').stat().st_size / 1e6:.1f}",
     }
     if task == "triplets":
-        facts |= {"spellings": _spellings(pipeline), "silence": _silence(pipeline)}
+        facts |= {"silence": _silence(pipeline), "apps": _unseen_domain(pipeline)}
+        facts |= _hearing(heard) | {"left_out": left_out}
     with TemporaryDirectory() as folder:
         write_card(
             pipeline.model.config,
             Path(folder),
             title=f"spectral-absa-{name}",
-            datasets=sorted({source["data"] for source in recipe["sources"]}),
+            datasets=sorted({source["data"] for source in recipe["sources"]} - {"made"}),
             scores=scores,
             licence="other",
             details=Template((RECIPES / f"{task}.md").read_text("utf-8")).substitute(facts),
@@ -82,16 +88,26 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         (CARDS / f"{name}.md").write_bytes(Path(folder, "README.md").read_bytes())
 
 
-def _spellings(pipeline: Any) -> str:
-    rows = [f"| Spelling | {' | '.join(RESPELLED)} |", "|---" * (1 + len(RESPELLED)) + "|"]
-    for spelling, rules in AS_TYPED.items():
-        tests = (respell(absa.read_dataset(name, "test"), rules) for name in RESPELLED)
-        scores = (f"{100 * absa.evaluate_pipeline(pipeline, test)['f1']:.2f}" for test in tests)
-        rows.append(f"| {spelling} | {' | '.join(scores)} |")
-    return "\n".join(rows)
+def in_style(pipeline: Any, style: str | None) -> None:
+    """Answer in this style from now on. Test sentences recur, so each is run once."""
+    pipeline.model.config.style = style or None
+    pipeline.records = partial(type(pipeline).records, pipeline, cache={})
+
+
+def _hearing(pairs: list[tuple[Any, Any]]) -> dict[str, str]:
+    scores = hearing_scores(*zip(*pairs, strict=True))
+    return {name: f"{100 * share:.1f}" for name, share in scores.items()}
 
 
 def _silence(pipeline: Any) -> str:
     texts = [record["text"] for name in SEMEVAL for record in semeval_with(set(), name, "test")]
     silent = sum(not mentions for mentions in pipeline(texts, implicit=False))
     return f"{100 * silent / len(texts):.1f}% of the {len(texts)}"
+
+
+def _unseen_domain(pipeline: Any) -> str:
+    """The app reviews label features only, so only what is missed can be counted."""
+    names = "train", "dev", "test"
+    gold = [x for split in names for x in read(["app-reviews"], split) if has_complaint(x)]
+    share = hearing_scores(list(pipeline.records(gold)), gold)["complaints_heard"]
+    return f"{100 * share:.1f}% of the {len(gold)}"

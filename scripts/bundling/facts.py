@@ -17,7 +17,9 @@ MOST_LIKE_COMPLAINT = 0.15
 
 def plain_facts(sentences: list[Record]) -> list[Record]:
     """Those of a source's sentences that have no label, and look as if they need none."""
-    words = TfidfVectorizer(ngram_range=(1, 2), min_df=2).fit_transform(x["text"] for x in sentences)
+    words = TfidfVectorizer(ngram_range=(1, 2), min_df=2).fit_transform(
+        x["text"] for x in sentences
+    )
 
     def likeness(labels: list[bool]) -> np.ndarray:
         model, folds = LogisticRegression(C=3, solver="liblinear"), KFold(5)
@@ -26,7 +28,9 @@ def plain_facts(sentences: list[Record]) -> list[Record]:
     opinion = likeness([bool(x["mentions"]) for x in sentences])
     complaint = likeness([has_complaint(x) for x in sentences])
     plain = (opinion < MOST_LIKE_OPINION) & (complaint < MOST_LIKE_COMPLAINT)
-    return [x for x, is_plain in zip(sentences, plain, strict=True) if is_plain and not x["mentions"]]
+    return [
+        x for x, is_plain in zip(sentences, plain, strict=True) if is_plain and not x["mentions"]
+    ]
 
 
 def has_complaint(record: Record) -> bool:

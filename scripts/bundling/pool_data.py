@@ -22,18 +22,25 @@ from facts import has_complaint, plain_facts
 from made import make_sentences
 from variants import make_variants
 
-from spectral_absa import read_dataset, read_semeval, write_records
+from spectral_absa import read_semeval, write_records
 from spectral_absa.data.benchmarks import Benchmark
-from spectral_absa.data.collators import offsets
-from spectral_absa.data.records import Record, has_implicit, has_implied, parse_record, parse_records
+from spectral_absa.data.readers import read_records
+from spectral_absa.data.records import (
+    Record,
+    has_implicit,
+    has_implied,
+    parse_record,
+)
 from spectral_absa.data.splits import by_sentence, sentence_key
+from spectral_absa.tasks.base import offsets
 
 POOLS = Path(__file__).parent / "recipes/pools.toml"
 MADE = "made"
 MADE_SENTENCES = 12_000
 MOST_WORDS = 60
 """The table of a longer sentence takes too long to train on."""
-PRONOUNS = {"it", "its", "they", "them", "this", "these", "that", "those", "one", "he", "she", "him", "her"}
+PRONOUNS = {"it", "its", "they", "them", "this", "these", "that", "those", "one"}
+PRONOUNS |= {"he", "she", "him", "her"}
 
 
 @dataclass
@@ -58,7 +65,9 @@ class Source:
     def select(self, sentences: list[Record]) -> list[Record]:
         """What this source takes of its data's sentences."""
         if self.take == "facts":
-            return [{"text": x["text"], "mentions": [], "opinions": []} for x in plain_facts(sentences)]
+            return [
+                {"text": x["text"], "mentions": [], "opinions": []} for x in plain_facts(sentences)
+            ]
         if self.take == "variants":
             stated = [x for x in sentences if not has_implied([x])]
             made = (variant.record for kind in make_variants(stated).values() for variant in kind)
@@ -91,7 +100,7 @@ def read(names: Sequence[str], split: str) -> list[Record]:
 
 @cache
 def _read(name: str, split: str) -> list[Record]:
-    return make_sentences(MADE_SENTENCES) if name == MADE else parse_records(read_dataset(name, split))
+    return make_sentences(MADE_SENTENCES) if name == MADE else read_records(name, split)
 
 
 def marked(records: list[Record], style: str | None) -> list[Record]:
@@ -109,7 +118,7 @@ def with_gaps(records: list[Record], source: list[Record]) -> list[Record]:
 
 
 def without_pronouns(record: Record) -> Record:
-    """MEMD takes "it" and "they" for aspects. In a report they name nothing, so they are implicit."""
+    """MEMD takes "it" and "they" for aspects. In a report they name nothing."""
     mentions = [
         m | {"aspect": None} if m["aspect"] and m["aspect"]["text"].lower() in PRONOUNS else m
         for m in record["mentions"]
@@ -199,6 +208,9 @@ def write_pool(task: str, recipe: dict[str, Any], folder: Path, checks: Sequence
     mixes = [unseen(mix, set(map(sentence_key, checks))) for mix in mixes]
     folder.mkdir(parents=True, exist_ok=True)
     files = {f"mix-{number}": mix for number, mix in enumerate(mixes, 1)} | {"dev": dev}
+    if "unlabelled" in recipe:
+        spare, _ = clean_sentences(read(recipe["unlabelled"], "train"), held_out)
+        files["unlabelled"] = [{**x, "mentions": []} for x in unseen(spare, keys(mixes[-1]))]
     for name, records in files.items():
         write_records(records, folder / f"{task}-{name}.jsonl")
     (folder / f"{task}-counts.md").write_text(counts, "utf-8")
@@ -209,7 +221,17 @@ def read_recipe(task: str) -> dict[str, Any]:
     return tomllib.loads(POOLS.read_text("utf-8"))[task]
 
 
-def main(folder: Path, tasks: Annotated[list[str] | None, typer.Argument()] = None, hold_out: Path | None = None) -> None:
+def seen_before(recipe: dict[str, Any]) -> set[str]:
+    """The sentences that the weights which a model starts from may have trained on."""
+    seen, without = (recipe.get(key, []) for key in ("seen_before", "seen_without"))
+    return keys(read(seen, "train")) - keys(read(without, "test"))
+
+
+def main(
+    folder: Path,
+    tasks: Annotated[list[str] | None, typer.Argument()] = None,
+    hold_out: Path | None = None,
+) -> None:
     lines = hold_out.read_text("utf-8").splitlines() if hold_out else []
     for task in tasks or ("aspects", "triplets"):
         write_pool(task, read_recipe(task), folder, [json.loads(line)["text"] for line in lines])

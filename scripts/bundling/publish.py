@@ -1,6 +1,6 @@
 """Push every bundled model to the Hub, as OWNER/spectral-absa-NAME.
 
-python scripts/publish.py OWNER [--private]
+python scripts/bundling/publish.py OWNER [--private]
 """
 
 import typer

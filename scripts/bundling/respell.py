@@ -1,8 +1,17 @@
-"""Labelled sentences, spelled in other ways, with their offsets moved along."""
+"""Labelled sentences, spelled in other ways, with their offsets moved along.
+
+    python scripts/bundling/respell.py MODEL [--style STYLE]
+
+Prints the F1 on ASTE-Data-V2 14res in each spelling.
+"""
 
 import re
 from collections.abc import Iterable
 from typing import Any
+
+import typer
+
+import spectral_absa as absa
 
 Rules = list[tuple[str, str]]
 
@@ -43,3 +52,13 @@ def _respell(record: Any, rules: Rules) -> Any:
         m | {"aspect": move(m["aspect"]), "opinion": move(m["opinion"])} for m in record["mentions"]
     ]
     return {"text": "".join(pieces), "mentions": mentions}
+
+
+def main(model: str, style: str | None = None) -> None:
+    pipeline, test = absa.load(model, style=style), absa.read_dataset("aste-v2-14res", "test")
+    for spelling, rules in AS_TYPED.items():
+        print(spelling, f"{100 * absa.evaluate_pipeline(pipeline, respell(test, rules))['f1']:.2f}")
+
+
+if __name__ == "__main__":
+    typer.run(main)

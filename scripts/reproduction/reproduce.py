@@ -1,6 +1,6 @@
 """Run rows of the papers' tables, and write our figures beside theirs.
 
-    python scripts/reproduce.py --only "Spectral classifier / roberta-base, high band"
+    python scripts/reproduction/reproduce.py --only "Spectral classifier / roberta-base, high band"
 
 Each run trains on its own benchmark's training split alone, and dev data chooses its epoch.
 Finished runs are kept beside the page, and a run that was cut short resumes.
@@ -17,16 +17,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import hardware
 import typer
 
 import spectral_absa as absa
 from spectral_absa.data.files import write_atomically
 from spectral_absa.data.readers import read_training_data
 from spectral_absa.data.splits import without
+from spectral_absa.runtimes import hardware
 
-ROOT = Path(__file__).parent.parent
-MARKER = "<!-- scripts/reproduce.py writes everything below this line. -->"
+ROOT = Path(__file__).parents[2]
+MARKER = "<!-- scripts/reproduction/reproduce.py writes everything below this line. -->"
 OPINIONS = {"semeval14-restaurants": "aste-v2-14res", "semeval14-laptops": "aste-v2-14lap"}
 """Where the gold opinions for the aspects-sentiment distance come from."""
 
@@ -130,7 +130,7 @@ def main(
     only: Annotated[str, typer.Option(help="A pattern in 'table / row / data / seed'.")] = "",
     costly: bool = False,
     work: Path = ROOT / "runs/reproduction",
-    grid_file: Path = ROOT / "scripts/recipes/grid.toml",
+    grid_file: Path = ROOT / "scripts/reproduction/grid.toml",
     page: Path = ROOT / "docs/reproduction.md",
 ) -> None:
     grid, store = tomllib.loads(grid_file.read_text("utf-8")), page.with_suffix(".json")

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from tiny import TEXTS, python, read_lines, triplets, write_jsonl
 
-from spectral_absa.jobs import journal
+from spectral_absa.data import journal
 
 FIRST = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tiny import RECORDS, record, triplets, write_jsonl
 
-from spectral_absa import DataError, read_dataset, read_semeval, write_records
+from spectral_absa import DataError, TableOptions, read_dataset, read_semeval, write_records
 from spectral_absa.data.records import parse_records
 from spectral_absa.data.splits import cut_dev, without
 
@@ -109,14 +109,12 @@ def test_all_faults_are_listed_at_once(tmp_path):
         record("Good tea", ("tea", "good", "positive")),
         record("Good tea", ("jam", "good", "positive")),
         record("Tea, good tea", ("tea", "good", "positive")),
-        record("Good tea", ("tea", "good", "Positive")),
     ]
     with pytest.raises(DataError) as raised:
         read_dataset(write_jsonl(tmp_path / "a.jsonl", rows))
-    absent, ambiguous, case = str(raised.value).splitlines()
+    absent, ambiguous = str(raised.value).splitlines()
     assert "line 2: 'jam' is not in the text" in absent
     assert "line 3: 'Tea' occurs 2 times in the text; give offsets" in ambiguous
-    assert "line 4: the label 'Positive' is spelled 'positive' at" in case
 
 
 @pytest.mark.parametrize("ending", ["jsonl", "json", "csv", "tsv", "xlsx", "parquet"])
@@ -186,3 +184,83 @@ def test_splits_share_no_sentence_in_any_spelling():
     train, dev = cut_dev(rows)
     assert (len(train), len(dev)) == (90, 10)
     assert without(rows, dev[::2]) == train
+
+
+def memd_term(first, end):
+    return {"from": first, "to": end}
+
+
+OATS = """<Reviews><Review><sentences><sentence><text>the spa / pool shut early</text><Opinions>
+<Opinion category="A#B" polarity="Negative" target="spa/pool" target_from="4" target_to="13"
+ opinion_phrase="NULL" opinion_phrase_from="30" opinion_phrase_to="30"/>
+</Opinions></sentence></sentences></Review></Reviews>"""
+MEMD = {
+    "aspect": memd_term(1, 4),
+    "category": "A#B",
+    "opinion": memd_term(-1, -1),
+    "sentiment": "NEG",
+}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        OATS,
+        "the spa / pool shut early\t1,4 A#B 0 -1,-1\n",
+        "the spa / pool shut early####[['spa / pool', 'A#B', 'negative', 'NULL']]\n",
+        json.dumps([{"raw_words": "the spa / pool shut early", "quadruples": [MEMD]}], indent=2),
+    ],
+    ids=["oats", "acos", "phones", "memd"],
+)
+def test_a_null_opinion_is_implied_and_a_category_is_a_topic(content, tmp_path):
+    (tmp_path / "data").write_text(content)
+    [row] = read_dataset(tmp_path / "data")
+    assert triplets(row["mentions"]) == [("spa / pool", "the spa / pool shut early", "negative")]
+    assert (row["mentions"][0]["opinion_implied"], row["mentions"][0]["topic"]) == (True, "A#B")
+
+
+@pytest.mark.parametrize("tag", ["Opinion", "aspectCategory"])
+def test_categories_without_targets(tag, tmp_path):
+    labels = "".join(f'<{tag} category="{x}" polarity="positive"/>' for x in ("food", "price"))
+    (tmp_path / "a.xml").write_text(f"<a><sentence><text>A treat</text>{labels}</sentence></a>")
+    [row] = read_dataset(tmp_path / "a.xml")
+    assert [(m["aspect"], m["topic"]) for m in row["mentions"]] == [(None, "food"), (None, "price")]
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "csv", "xlsx", "parquet"])
+def test_further_keys_of_a_mention_survive(ending, tmp_path):
+    row = record("The lid fell off", ("lid", None, "negative"))
+    row["mentions"][0] |= {"opinion_implied": True, "topic": "Build", "checked_by": "me"}
+    write_records(parse_records([row]), tmp_path / f"a.{ending}")
+    assert read_dataset(tmp_path / f"a.{ending}").to_list() == parse_records([row])
+    assert parse_records([row])[0]["mentions"][0]["checked_by"] == "me"
+
+
+def test_an_edited_term_wins_over_its_offsets(tmp_path):
+    header = "text,aspect,aspect_start,aspect_end,sentiment"
+    (tmp_path / "a.csv").write_text(
+        f"{header}\nGreen tea or more green tea,green tea,24,27,positive"
+    )
+    assert read_dataset(tmp_path / "a.csv")[0]["mentions"][0]["aspect"]["start"] == 18
+
+
+def test_label_studio_as_projects_really_set_it_up(tmp_path):
+    def whole(name, choice):
+        return {"from_name": name, "type": "choices", "value": {"choices": [choice]}}
+
+    data = {"title": "A visit last week", "said": "green\ntea, and a jam"}
+    results = [
+        [region("a", 0, 9, "green\\ntea", "Aspect Term"), whole("sentiment", "Positive")],
+        [region("a", 16, 20, "jam", "Aspect-Negative")],
+        [whole("sentiment", "Negative"), whole("topic", "Food")],
+    ]
+    (tmp_path / "a.json").write_text(
+        json.dumps([{"data": data, "annotations": [{"result": x}]} for x in results])
+    )
+    rows = read_dataset(tmp_path / "a.json", options=TableOptions("said"))
+    assert [triplets(row["mentions"]) for row in rows] == [
+        [("green\ntea", None, "Positive")],
+        [(" jam", None, "Negative")],
+        [(None, data["said"], "Negative")],
+    ]
+    assert rows[2]["mentions"][0]["topic"] == "Food"

@@ -145,11 +145,11 @@ def test_awkward_tables(content, expected, read):
 
 def test_what_is_ambiguous_lists_the_choices_and_the_flag(read):
     two = "pros,cons\nthe food was good,the wait was long\n"
-    with pytest.raises(DataError, match="--column one of 'pros', 'cons'"):
+    with pytest.raises(DataError, match="`column` one of 'pros', 'cons'"):
         read("a.csv", two)
     assert texts(read("a.csv", two, column="CONS")) == ["the wait was long"]
     book = as_workbook(May=TABLE[:2], June=TABLE)
-    with pytest.raises(DataError, match="--sheet one of 'May', 'June'"):
+    with pytest.raises(DataError, match="`sheet` one of 'May', 'June'"):
         read("a.xlsx", book)
     assert read("a.xlsx", book, sheet="june") == EXPECTED
 

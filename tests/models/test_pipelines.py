@@ -50,8 +50,8 @@ def test_kinds_of_input(extract):
         assert list(map(triplets, extract(inputs))) == expected
     assert triplets(next(extract(itertools.repeat(TEXTS[0])))) == expected[0]
     assert (extract(""), extract([]), extract([" \n", "\u200b"])) == ([], [], [[], []])
-    for wrong in None, [3], b"bytes", {"review": "x"}, data.to_pandas():
-        with pytest.raises(ValueError, match=r"must be a string|no 'text'|data frame"):
+    for wrong in None, [3], b"bytes", {"review": "x"}, data.to_pandas().add_prefix("my "):
+        with pytest.raises(ValueError, match=r"must be a string|no 'text'"):
             extract(wrong)
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from tiny import make_tokenizer
 
 from spectral_absa import PairTableTripletConfig
+from spectral_absa.models.headings import with_headings
 from spectral_absa.models.passages import cut_passages
 from spectral_absa.models.spans import find_term
 from spectral_absa.models.text import spell, split_sentences
@@ -100,3 +101,50 @@ def test_windows_fit_the_encoder_and_answer_for_each_word_once(family, parts):
 )
 def test_find_term(text, term, found):
     assert find_term(text, term) == found
+
+
+def sentences_of(text, rules=2):
+    return [spell(words)[0] for words in split_sentences(text, rules)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Mugs, cups etc. are extra.", "The Vue.js build is slow.", "Room no. 12 took 5 min. to find."],
+)
+def test_a_dot_inside_a_sentence(text):
+    assert sentences_of(f"{text} Avoid.") == [text, "Avoid."]
+    assert len(sentences_of(text, rules=1)) > 1  # as the models of format 1 learned it
+
+
+def test_escaped_line_breaks_and_emoji():
+    assert sentences_of(r"Hot tea\r\nCold jam\n\nin C:\new") == [
+        "Hot tea",
+        "Cold jam",
+        "in C:\\new",
+    ]
+    assert sentences_of("Tea👎again") == ["Tea (thumbs down sign) again"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Cons:\n- fan\n- lid\n\nI kept it.", ["Cons: fan", "Cons: lid", "I kept it."]),
+        ("Pros\nsize\ngrip\nCons:\n\nLid", ["Pros size", "Pros grip", "Cons: Lid"]),
+        ("Good:\nSize\nVerdict: keep it", ["Good: Size", "Verdict: keep it"]),
+        ("It broke. They said:\nNothing", ["It broke.", "They said:", "Nothing"]),
+        ("Cons:", ["Cons:"]),
+    ],
+)
+def test_a_heading_holds_for_its_lines(text, expected):
+    assert [spell(words)[0] for words, _ in with_headings(text, split_sentences(text))] == expected
+
+
+@given(
+    st.lists(
+        st.sampled_from(["Cons:", "pros", "tea", "Hot jam.", "\n", "\n\n", " ", "- ", "<br>"])
+    ).map("".join)
+)
+def test_no_word_is_lost_under_headings(text):
+    sentences = split_sentences(text)
+    read = {word.start for words, _ in with_headings(text, sentences) for word in words}
+    assert read == {word.start for words in sentences for word in words}

@@ -24,10 +24,11 @@ def made_up_records():
         row = parse_record(
             record(f"😀 The {aspect} was {opinion}.", (aspect, opinion, OPINIONS[opinion]))
         )
+        row["mentions"][0]["topic"] = "Drinks" if aspect == "tea" else "Food"
         yield row | {COLUMN: draw(["north", "south"]), "date": f"2025-0{draw('1234')}-15"}
     row = parse_record(record(f"{MARKUP} bad", (MARKUP, "bad", "negative")))
     yield row | {COLUMN: MARKUP, "date": "soon"}
-    yield {"text": "Hello", "mentions": []}
+    yield {"text": "Hello, it’s me", "mentions": []}
 
 
 RECORDS = list(made_up_records())
@@ -51,7 +52,8 @@ def page(browser, tmp_path):
         page.on("console", lambda message: faults.append(message.text))
         page.goto((tmp_path / "r.html").as_uri())
         yield page
-    assert (requests, faults) == ([(tmp_path / "r.html").as_uri()], [])
+    assert all(url.startswith(tmp_path.as_uri()) for url in requests)
+    assert faults == []
 
 
 def cells(page, table):
@@ -100,7 +102,12 @@ def test_filters_combine(page):
     rows = [r for r in RECORDS if "tea was great" in r["text"] and r[COLUMN] == "south"]
     assert shown_counts(page) == counts(row for row in rows if row["date"] > "2025-03")
     page.fill("[name=search]", "nothing has this")
-    assert shown_counts(page) == {}
+    assert (page.is_visible("#aspects"), page.inner_text("#empty")) == (
+        False,
+        "No mention fits these filters.",
+    )
+    page.get_by_text("Clear filters").click()
+    assert page.inner_text("#totals").startswith("302 reviews")
 
 
 def test_groups_and_trends(page):
@@ -123,3 +130,65 @@ def test_markup_stays_text(page):
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_finding_opens_its_reviews_and_a_topic_unfolds_to_quotes(page):
+    cold = [row for row in RECORDS if "cold" in row["text"] and "tea" not in row["text"]]
+    page.get_by_text("Food is faulted most").click()
+    assert page.inner_text("#reviews-count").endswith(f"in {len(cold)} reviews")
+    page.mouse.click(2, 2)  # the backdrop
+    for name in "Drinks", "tea":
+        page.locator("#topics .fold", has_text=name).click()
+    assert "😀 The tea was cold." in page.locator("#topics blockquote").all_text_contents()
+
+
+def test_back_forward_and_a_link_restore_the_numbers(page, tmp_path):
+    everything = shown_counts(page)
+    page.select_option("[name=value]", label="south")
+    south, link = shown_counts(page), page.url
+    (tmp_path / "elsewhere.html").write_text("")
+    page.goto((tmp_path / "elsewhere.html").as_uri())
+    for move, expected in (
+        (page.go_back, south),
+        (page.go_back, everything),
+        (page.go_forward, south),
+    ):
+        move()
+        assert shown_counts(page) == expected
+    page.goto((tmp_path / "elsewhere.html").as_uri())
+    page.goto(link)
+    assert shown_counts(page) == south != everything
+
+
+def test_the_trend_keeps_its_subject_and_shows_shares_under_a_sentiment(page):
+    page.select_option("#trend-aspect", label="tea")
+    page.select_option("[name=label]", label="negative")
+    page.select_option("[name=period]", "quarter")
+    april = [row["text"] for row in RECORDS if row.get("date") == "2025-04-15"]
+    share = sum("tea was cold" in text for text in april) / len(april)
+    last = page.locator("#trend [role=button]").last.get_attribute("aria-label")
+    assert last.startswith(f"tea, quarter 2025 Q2: {share:.0%}")
+
+
+def test_a_stray_date_doesnt_stretch_the_trend(page, tmp_path):
+    write_report([*RECORDS, RECORDS[0] | {"date": "1970-01-01"}], tmp_path / "r.html")
+    page.reload()
+    assert "1 mention far from the other dates" in page.inner_text("#trend-note")
+    assert page.locator("#trend [role=button]").count() == 4
+
+
+def test_search_takes_any_order_and_apostrophe_and_marks_its_words(page):
+    page.fill("[name=search]", "IT'S hello")
+    page.get_by_label("Reviews: 1").click()
+    assert page.locator("dialog mark.found").all_text_contents() == ["Hello", "it’s"]
+
+
+def test_focus_stays_in_the_list_and_print_has_all_of_it(page):
+    page.get_by_label("Reviews: 302").click()
+    for _ in range(6):
+        page.get_by_text("More reviews").click()
+    assert page.evaluate("document.activeElement.tagName") == "LI"
+    page.keyboard.press("Escape")
+    page.get_by_label("Reviews: 302").click()
+    pages = page.pdf().count(b"/Type /Page\n")
+    assert (page.locator("dialog li").count(), pages > 10) == (302, True)

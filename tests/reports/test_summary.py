@@ -1,12 +1,13 @@
 from datetime import date
 
+import pandas as pd
 import pytest
 from tiny import RECORDS, record
 
-from spectral_absa import summarize, write_records, write_report
+from spectral_absa import read_results, summarize, write_records, write_report
 from spectral_absa.data.records import parse_records
+from spectral_absa.data.terms import merge_plurals
 from spectral_absa.reports.dates import find_dates
-from spectral_absa.reports.terms import merge_plurals
 
 
 def test_case_and_plurals_merge_and_small_counts_are_uncertain():
@@ -23,7 +24,8 @@ def test_case_and_plurals_merge_and_small_counts_are_uncertain():
 
 def test_only_true_plurals_merge():
     pairs = {"dishes": "dish", "prices": "price", "steak knives": "steak knife", "mice": "mouse"}
-    apart = ["wines", "win", "bass", "bas"]
+    pairs |= {"leg rooms": "legroom"}
+    apart = ["wines", "win", "bass", "bas", "seating", "seat"]
     counts = dict.fromkeys([*pairs, *pairs.values(), *apart], 1)
     assert merge_plurals(counts) == {term: pairs.get(term, term) for term in counts}
 
@@ -51,7 +53,7 @@ def test_dates(cells):
 
 def test_an_open_date_order_is_asked_for():
     rows = [{"when": "01/02/2025"}]
-    with pytest.raises(ValueError, match="--date-order"):
+    with pytest.raises(ValueError, match="`date_order`"):
         find_dates(rows, None, None, "file")
     assert find_dates(rows, None, "mdy", "file").read(rows[0]) == date(2025, 1, 2)
 
@@ -64,3 +66,22 @@ def test_saved_results_give_the_same_report(cli, tmp_path, ending):
     assert cli("report", f"saved.{ending}").status == 0
     write_report(rows, "direct.html", title=f"saved.{ending}")
     assert (tmp_path / "report.html").read_text() == (tmp_path / "direct.html").read_text()
+
+
+def test_a_sheet_that_was_sorted_and_given_rows(tmp_path):
+    rows = parse_records([*RECORDS, RECORDS[0]])
+    write_records(rows, tmp_path / "a.xlsx")
+    added = [{"text": x, "aspect": "tea", "sentiment": "positive"} for x in ("Hot tea", "More tea")]
+    added.append({"text": RECORDS[2]["text"], "aspect": "life", "sentiment": "neutral"})
+    sheet = pd.concat([pd.read_excel(tmp_path / "a.xlsx"), pd.DataFrame(added)])
+    sheet.sort_values("aspect").to_excel(tmp_path / "a.xlsx", index=False)
+    assert [len(row["mentions"]) for row in read_results(tmp_path / "a.xlsx")] == [
+        2,
+        2,
+        2,
+        3,
+        0,
+        2,
+        1,
+        1,
+    ]

@@ -2,7 +2,7 @@ import json
 import socket
 
 import pytest
-from tiny import RECORDS, SMALL_TABLE, VARIANTS, python, write_jsonl
+from tiny import RECORDS, SMALL_TABLE, VARIANTS, python, record, write_jsonl
 
 import spectral_absa as absa
 
@@ -13,6 +13,9 @@ from spectral_absa.cli import main
 sys.exit(any(map(main, json.load(open(sys.argv[1])))))
 """
 LOOPBACK = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "CUDA_VISIBLE_DEVICES": ""}
+TASKS = "aspects", "triplets", "aesc"
+DISPUTED = [*RECORDS[:2], record(RECORDS[2]["text"], ("battery life", "average", "negative"))]
+"""The trained models get one of these wrong."""
 
 
 def free_port():
@@ -21,7 +24,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def test_two_processes_train_every_variant_and_score_as_one_does(encoders, tmp_path):
+def test_two_processes_train_every_variant_and_score_as_one_does(encoders, trained, tmp_path):
     data = str(write_jsonl(tmp_path / "data.jsonl", RECORDS))
     runs = [(task, "roberta", settings) for task, settings in VARIANTS]
     runs += [
@@ -49,7 +52,10 @@ def test_two_processes_train_every_variant_and_score_as_one_does(encoders, tmp_p
             encoders(family),
         ]
         commands.append([*train, "-o", model, *(f"--set={k}={v}" for k, v in settings.items())])
-        commands.append(["evaluate", "--model", model, "--data", data, "--json"])
+    disputed = str(write_jsonl(tmp_path / "disputed.jsonl", DISPUTED))
+    commands += [
+        ["evaluate", "--model", str(trained(x)), "--data", disputed, "--json"] for x in TASKS
+    ]
     (tmp_path / "commands.json").write_text(json.dumps(commands))
     (tmp_path / "run.py").write_text(COMMANDS)
 
@@ -57,15 +63,19 @@ def test_two_processes_train_every_variant_and_score_as_one_does(encoders, tmp_p
     launch = "-m", "torch.distributed.run", "--nproc_per_node=2", *addresses
     done = python(*launch, tmp_path / "run.py", tmp_path / "commands.json", env=LOOPBACK)
     scores = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-    assert len(scores) == len(runs)
-    for number, together in enumerate(scores):
-        alone = absa.evaluate_pipeline(absa.load(tmp_path / str(number)), RECORDS)
+    for task, together in zip(TASKS, scores, strict=True):
+        alone = absa.evaluate_pipeline(absa.load(trained(task)), DISPUTED)
         assert together == pytest.approx(alone)
+        assert 0 < min(alone.values()) < 1
+    for number in range(len(runs)):
+        assert "for 3 steps" in (card := (tmp_path / f"{number}/README.md").read_text())
+        assert "on 2 x cpu" in card
 
 
 def test_accelerate_launch(trained, tmp_path):
-    data = str(write_jsonl(tmp_path / "data.jsonl", RECORDS))
-    train = ["train", "--task", "aspects", "--train", data, "--model", str(trained("aspects"))]
+    data = str(write_jsonl(tmp_path / "data.jsonl", DISPUTED))
+    train = ["train", "--train", data, "--model", str(trained("aspects")), "--set=save_strategy=no"]
+    train += ["--set=max_steps=40", "--set=head_learning_rate=1e-2"]
     (tmp_path / "commands.json").write_text(json.dumps([[*train, "-o", str(tmp_path / "m")]]))
     (tmp_path / "run.py").write_text(COMMANDS)
     # --multi_gpu is what makes accelerate start several processes, on CPUs too.
@@ -73,4 +83,4 @@ def test_accelerate_launch(trained, tmp_path):
     address = "--main_process_ip=127.0.0.1", f"--main_process_port={free_port()}"
     python(*launch, *address, tmp_path / "run.py", tmp_path / "commands.json", env=LOOPBACK)
     assert "on 2 x cpu" in (tmp_path / "m/README.md").read_text()
-    assert absa.evaluate_pipeline(absa.load(tmp_path / "m"), RECORDS)["accuracy"] == 1
+    assert absa.evaluate_pipeline(absa.load(tmp_path / "m"), DISPUTED)["accuracy"] == 1

@@ -13,6 +13,7 @@ from torch.testing import assert_close
 from transformers import Trainer, TrainingArguments
 
 import spectral_absa as absa
+from spectral_absa.training.checkpoints import RunFolder
 from spectral_absa.training.sampler import LengthBatches
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -202,6 +203,7 @@ def test_accumulation_keeps_the_scale_of_the_loss(task, roberta, tmp_path):
     for layer in pipeline.model.modules():
         layer.train = lambda *_, layer=layer: layer  # no dropout
     rows = absa.encode_dataset(RECORDS[:1] * 4, pipeline.tokenizer, pipeline.model.config)
+    one_row = pipeline.model(**absa.AbsaCollator(pipeline.tokenizer)([rows[0]])).loss.item()
     for steps in 1, 4:
         sizes = {"gradient_accumulation_steps": steps, "per_device_train_batch_size": 4 // steps}
         arguments = TrainingArguments(
@@ -209,7 +211,7 @@ def test_accumulation_keeps_the_scale_of_the_loss(task, roberta, tmp_path):
         )
         trainer = Trainer(pipeline.model, arguments, absa.AbsaCollator(pipeline.tokenizer), rows)
         losses.append(trainer.train().training_loss)
-    assert losses[0] == pytest.approx(losses[1], rel=1e-4)
+    assert losses == pytest.approx([one_row] * 2, rel=1e-4)
 
 
 @pytest.mark.parametrize("task", ["aspects", "triplets"])
@@ -243,4 +245,9 @@ def test_every_row_comes_once_in_an_epoch(lengths, batch_size, processes):
 def test_a_users_own_files_are_not_replaced(roberta, tmp_path):
     (tmp_path / "README.md").write_text("Mine")
     with pytest.raises(FileExistsError, match=r"README\.md would be replaced"):
+        absa.train("aspects", RECORDS, tmp_path, encoder=roberta)
+
+
+def test_two_runs_on_one_folder_are_kept_apart(roberta, tmp_path):
+    with RunFolder(tmp_path).locked(), pytest.raises(FileExistsError, match="another run"):
         absa.train("aspects", RECORDS, tmp_path, encoder=roberta)

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import typer
 
-from . import analysis, sharing, training
+from . import analysis, reporting, scoring, sharing, training
+from .messages import Messages
 
 app = typer.Typer(
     help="Find what texts say about what: aspect-based sentiment analysis.",
@@ -17,34 +18,39 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _command in (
-    *(analysis.analyze, analysis.classify, analysis.report, analysis.explain),
-    *(training.train, training.distill, training.calibrate, training.evaluate),
-    *(sharing.export, sharing.push),
+    *(analysis.analyze, analysis.classify, reporting.report, reporting.topics, analysis.explain),
+    *(training.train, training.distill, scoring.calibrate, scoring.evaluate),
+    *(sharing.export, sharing.push, sharing.serve),
 ):
     app.command()(_command)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. A user's mistake gets one line on standard error, and exit status 2."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    messages = Messages(_flags())
     logger, handler = logging.getLogger("spectral_absa"), logging.StreamHandler()
+    handler.setFormatter(messages)
     logger.addHandler(handler)
     logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     try:
-        return app(arguments or ["--help"], "spectral-absa", standalone_mode=False) or 0
+        return app(arguments, "spectral-absa", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except typer.TyperException as error:
-        return _fail(f"{error.format_message().rstrip('.')}; see --help".replace("\n", " "))
+        lines = [f"{error.format_message().rstrip('.')}; see --help"]
     except (ValueError, OSError, ImportError) as error:
         if os.environ.get("SPECTRAL_ABSA_TRACEBACK"):
             raise
-        return _fail(str(error))
+        lines = str(error).split("\n")
     finally:
         logger.removeHandler(handler)
-
-
-def _fail(message: str) -> int:
-    for line in message.splitlines():
-        print(f"error: {line}", file=sys.stderr)
+    for line in lines:
+        print(f"error: {messages.line(line)}", file=sys.stderr)
     return 2
+
+
+def _flags() -> set[str]:
+    commands = typer.main.get_command(app).commands.values()  # type: ignore[attr-defined]
+    options = (option for command in commands for option in command.params)
+    return {flag for option in options for flag in (*option.opts, *option.secondary_opts)}

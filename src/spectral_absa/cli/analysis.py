@@ -1,39 +1,54 @@
 """The commands that run a model on texts."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
+from . import groups as g
 from . import options as o
+from .groups import with_groups
+from .reporting import report as report
+
+_GROUPS: dict[str, Any] = {
+    "files": g.files,
+    "table": g.table,
+    "view": g.view,
+    "running": g.running,
+    "ray": g.ray,
+}
 
 
+@with_groups(**_GROUPS, kinds=g.kinds)
 def analyze(
     file: o.File = None,
     text: o.Text = None,
     model: o.Model = "triplets",
-    output: o.Output = None,
-    report: o.Report = None,
-    column: o.Column = None,
-    sheet: o.Sheet = None,
-    header_row: o.HeaderRow = None,
-    encoding: o.Encoding = None,
-    group: o.Groups = None,
-    date_column: o.DateColumn = None,
-    date_order: o.DateOrder = None,
-    device: o.Device = None,
-    backend: o.Backend = "torch",
-    min_score: o.MinScore = 0,
-    engine: o.Engine = "local",
-    workers: o.Workers = None,
-    ray_address: o.RayAddress = None,
-    implicit: o.Implicit = True,
+    positive_column: o.PositiveColumn = None,
+    negative_column: o.NegativeColumn = None,
+    *,
+    files: Any,
+    table: Any,
+    view: Any,
+    running: Any,
+    ray: Any,
+    kinds: Any,
 ) -> None:
     """Find the aspects in texts, with the opinion and the sentiment on each."""
-    _run(aspect=None, **locals())
+    from ..jobs.outputs import Outputs
+    from ..loading import ModelOptions
+
+    table = replace(table, positive_column=positive_column, negative_column=negative_column)
+    outputs, options = (
+        Outputs(**files, report_options=view),
+        ModelOptions(model, **running, **kinds),
+    )
+    _run(file, text, outputs, model=options, aspects=None, table=table, ray=ray)
 
 
+@with_groups(**_GROUPS)
 def classify(
     file: o.File = None,
     text: o.Text = None,
@@ -42,56 +57,19 @@ def classify(
         Option(help="An aspect to look for. Repeatable. By default, each row's own 'aspects'."),
     ] = None,
     model: o.Model = "aspects",
-    output: o.Output = None,
-    report: o.Report = None,
-    column: o.Column = None,
-    sheet: o.Sheet = None,
-    header_row: o.HeaderRow = None,
-    encoding: o.Encoding = None,
-    group: o.Groups = None,
-    date_column: o.DateColumn = None,
-    date_order: o.DateOrder = None,
-    device: o.Device = None,
-    backend: o.Backend = "torch",
-    min_score: o.MinScore = 0,
-    engine: o.Engine = "local",
-    workers: o.Workers = None,
-    ray_address: o.RayAddress = None,
+    *,
+    files: Any,
+    table: Any,
+    view: Any,
+    running: Any,
+    ray: Any,
 ) -> None:
     """Give the sentiment on aspects that you name."""
-    aspect = aspect or []
-    _run(**locals())
+    from ..jobs.outputs import Outputs
+    from ..loading import ModelOptions
 
-
-def report(
-    results: Annotated[str, Argument(help="What analyze or classify wrote.")],
-    output: Annotated[Path, Option("--output", "-o", "--report", help="The HTML file.")] = Path(
-        "report.html"
-    ),
-    group: o.Groups = None,
-    date_column: o.DateColumn = None,
-    date_order: o.DateOrder = None,
-) -> None:
-    """Make the HTML report from saved results."""
-    from ..data.files import open_source
-    from ..data.tables import Table
-    from ..reports.page import check_report_path, write_report
-    from ..reports.results import SavedResults
-    from ..reports.summary import Tally
-    from .console import print_summary
-
-    check_report_path(output, Path(results))
-    with open_source(results) as source:
-        records = SavedResults(Table(source))
-        write_report(
-            records,
-            output,
-            title=Path(source.name).name,
-            groups=group or (),
-            date_column=date_column,
-            date_order=date_order,
-        )
-        print_summary(Tally(records))
+    outputs, options = Outputs(**files, report_options=view), ModelOptions(model, **running)
+    _run(file, text, outputs, model=options, aspects=aspect or [], table=table, ray=ray)
 
 
 def explain(
@@ -105,7 +83,7 @@ def explain(
 ) -> None:
     """Draw what a model sees: the word graph and its frequencies, or the pair table."""
     from ..data.writers import check_output
-    from ..hub.loading import load
+    from ..loading import load
     from ..research import explanations, pictures
     from .console import quiet_libraries
 
@@ -115,15 +93,24 @@ def explain(
     pictures.draw(explanations.explain(pipeline, text, aspect), output)
 
 
-def _run(file: str | None, text: str | None, **settings: Any) -> None:
+def _run(file: str | None, text: str | None, outputs: Any, **job: Any) -> None:
     if file is not None and text is not None:
         raise ValueError("give either a file or --text, not both")
     if file is None and text is None and sys.stdin.isatty():
         raise ValueError("give a file, - for standard input, or --text")
-    from .request import Request
+    if text is not None and job["ray"]:
+        raise ValueError("--engine ray is for files; leave it out with --text")
+    from ..jobs.workflow import analyze_file, analyze_text
+    from .console import Screen, print_summary, quiet_libraries
 
-    request = Request(**settings)
-    if text is None:
-        request.run_file(file or "-")
-    else:
-        request.run_text(text)
+    quiet_libraries()
+    screen = Screen(streams=not outputs.records, shows=not outputs.progress)
+    if text is not None:
+        screen.add([analyze_text(text, outputs, job["model"], job["aspects"])])
+        screen.close(numbered=False)
+        return
+    tally = analyze_file(file or "-", outputs, listener=screen.add, **job)
+    screen.close(numbered=True)
+    print_summary(tally)
+    if tally.texts and tally.errors == tally.texts:
+        raise ValueError("no row could be analysed; each has its cause under 'error'")

@@ -1,8 +1,8 @@
 """What the terminal shows."""
 
+import io
 import logging
 import math
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -12,8 +12,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from .messages import printable
+
 if TYPE_CHECKING:
-    from ..reports.summary import Tally
+    from ..reports.tally import Tally
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +36,35 @@ def quiet_libraries() -> None:
         huggingface_hub.utils.enable_progress_bars()
 
 
+class Screen:
+    """Standard output: a pipe gets JSON Lines as they come, and a terminal a table at the end."""
+
+    def __init__(self, streams: bool, shows: bool) -> None:
+        self.streams = streams and not sys.stdout.isatty()
+        self.shows = shows and sys.stdout.isatty()
+        self.first: list[Any] = []
+        if self.streams and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+
+    def add(self, records: list[Any]) -> None:
+        """Take some finished records."""
+        from ..data.writers import json_line
+
+        self.first += records[: MOST_ROWS + 1 - len(self.first)]
+        if self.streams:
+            sys.stdout.writelines(json_line(record) + "\n" for record in records)
+            sys.stdout.flush()
+
+    def close(self, numbered: bool) -> None:
+        """Show a terminal the first records."""
+        if self.shows:
+            print_mentions(self.first[:MOST_ROWS], numbered=numbered)
+            if len(self.first) > MOST_ROWS:
+                logger.warning("Only the first %d rows are shown; -o saves them all", MOST_ROWS)
+
+
 def print_table(header: list[str], rows: Iterable[Iterable[Any]], *, stderr: bool = False) -> None:
+    """Print a table of users' text, none of which is taken for markup."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in header:
         table.add_column(_plain(name), overflow="fold")
@@ -44,6 +74,11 @@ def print_table(header: list[str], rows: Iterable[Iterable[Any]], *, stderr: boo
 
 
 def print_mentions(records: Iterable[Mapping[str, Any]], *, numbered: bool) -> None:
+    """Print a row for each mention, with its input row's number if `numbered`."""
+    records = list(records)
+    further = [
+        key for key in ("topic", "column") if any(key in m for x in records for m in x["mentions"])
+    ]
     rows: list[list[Any]] = []
     for number, record in enumerate(records, start=1):
         found = [
@@ -51,15 +86,17 @@ def print_mentions(records: Iterable[Mapping[str, Any]], *, numbered: bool) -> N
                 *(m[role] and m[role]["text"] for role in ("aspect", "opinion")),
                 m["sentiment"],
                 f"{m['score']:.2f}",
+                *map(m.get, further),
             ]
             for m in record["mentions"]
         ]
         nothing = [f"({record.get('error', 'nothing found')})", None, None, None]
         rows += [[number] * numbered + row for row in found or [nothing]]
-    print_table(["row"] * numbered + ["aspect", "opinion", "sentiment", "score"], rows)
+    print_table(["row"] * numbered + ["aspect", "opinion", "sentiment", "score", *further], rows)
 
 
 def print_summary(tally: "Tally") -> None:
+    """Print the counts and the commonest aspects, on standard error."""
     table = tally.table()
     logger.info(
         f"Rows: {tally.texts:,} "
@@ -89,4 +126,4 @@ def _net(row: Any) -> str:
 
 def _plain(value: Any) -> Text:
     """Users' text is neither markup nor a terminal's control codes."""
-    return Text(re.sub("[\0-\x1f\x7f-\x9f\ud800-\udfff]", " ", "" if value is None else str(value)))
+    return Text(printable("" if value is None else str(value)))

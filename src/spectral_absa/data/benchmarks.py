@@ -14,19 +14,22 @@ from typing import Any
 
 import pooch
 
+from ..cache import cache_root
 from ..errors import DataError, first_line
-from ..hub.cache import cache_root
 
 SPLITS = ("train", "dev", "test")
 
 
 @cache
 def catalogue() -> dict[str, Any]:
+    """Every benchmark's entry in benchmarks.toml, by name."""
     return tomllib.loads(Path(__file__).with_name("benchmarks.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True)
 class Benchmark:
+    """One split of a public set."""
+
     name: str
     split: str
 

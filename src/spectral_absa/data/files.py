@@ -1,21 +1,21 @@
 """Files as people save them: gzipped or piped, in any usual encoding."""
 
-import codecs
 import gzip
 import logging
 import os
-import re
 import shutil
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..errors import DataError
+import chardet
+
+from ..errors import DataError, saving
 
 logger = logging.getLogger(__name__)
 
@@ -27,16 +27,13 @@ MAX_UNPACKED = 8 * 2**30
 MAX_RATIO = 500
 """Of unpacked to packed size, once past 256 MiB."""
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_WINDOWS_1252 = {
-    0xDC00 + b: bytes([b]).decode("cp1252", "ignore") or chr(b) for b in range(128, 256)
-}
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_NO_TEXT = "this isn't text, a workbook or Parquet; export it anew"
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
+]
+"""What exports are written in. Given the rest, a short file would fit some old Mac page."""
 
 
 @dataclass
@@ -50,9 +47,11 @@ class Source:
 
     @property
     def suffix(self) -> str:
+        """The name's ending, under any ".gz"."""
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
     def place(self, number: int, unit: str = "line") -> str:
+        """How a message names a line, or another `unit`, of this file."""
         return f"{self.name}, {unit} {number}"
 
     def note(self, choice: str) -> None:
@@ -62,24 +61,27 @@ class Source:
             logger.warning("%s: %s", self.name, choice)
 
     def head(self, size: int = 4096) -> bytes:
+        """The first bytes."""
         with self.path.open("rb") as stream:
             return stream.read(size)
 
     def pieces(self, size: int) -> Iterator[str]:
         """The text line by line, endings included, with longer lines cut at `size` characters."""
-        encoding = self.encoding or _detect_encoding(self.head())
-        errors = "surrogateescape" if encoding == "utf-8" else "strict"
+        encoding = self.encoding or self._detected_encoding
         try:
-            with self.path.open(encoding=encoding, errors=errors, newline="") as stream:
+            with self.path.open(encoding=encoding, newline="") as stream:
                 for number, piece in enumerate(iter(partial(stream.readline, size), "")):
-                    yield self._mend(piece.removeprefix("\ufeff") if number == 0 else piece)
+                    if piece.count("\0") > 3:  # a stray one or two are left by databases
+                        raise DataError.at(self.name, _NO_TEXT)
+                    yield piece.removeprefix("\ufeff") if number == 0 else piece
         except LookupError:
-            raise ValueError(f"there is no encoding {encoding!r}; check --encoding") from None
+            raise ValueError(f"there is no encoding {encoding!r}; check `encoding`") from None
         except UnicodeError as error:
-            cause = f"this isn't whole {encoding} text ({error}); name its --encoding"
+            cause = f"this isn't text in {encoding} ({error}); name its `encoding`"
             raise DataError.at(self.name, cause) from None
 
     def raw_lines(self) -> Iterator[tuple[int, str]]:
+        """Every line, numbered from 1, with its ending."""
         for number, line in enumerate(self.pieces(MAX_ROW + 1), start=1):
             if len(line) > MAX_ROW:
                 raise DataError.at(self.place(number), f"a line has over {MAX_ROW:,} characters")
@@ -91,13 +93,18 @@ class Source:
             if (line := line.removeprefix("\ufeff").rstrip("\r\n")).strip("\x1a").strip():
                 yield number, line
 
-    def _mend(self, piece: str) -> str:
-        if piece.count("\0") > 3:  # a stray one or two are left by databases
-            raise DataError.at(self.name, "this isn't text, a workbook or Parquet; export it anew")
-        if not _NOT_UTF8.search(piece):
-            return piece
-        self.note("it isn't UTF-8, so it is read as Windows-1252 (see --encoding)")
-        return piece.translate(_WINDOWS_1252)
+    @cached_property
+    def _detected_encoding(self) -> str:
+        with self.path.open("rb") as stream:
+            blocks = iter(partial(stream.read, 2**17), b"")
+            telling = next((x + next(blocks, b"") for x in blocks if not x.isascii()), self.head())
+        guess = chardet.detect(
+            telling, max_bytes=2**18, prefer_superset=True, include_encodings=_ENCODINGS
+        )
+        encoding = guess["encoding"] or "utf-8"
+        if not telling.isascii() and not encoding.lower().startswith("utf-8"):
+            self.note(f"reading it as {encoding} (see `encoding`)")
+        return encoding
 
 
 @contextmanager
@@ -124,6 +131,7 @@ def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> It
 
 
 def check_unpacked_size(source: Source, unpacked: int) -> None:
+    """Refuse a file that unpacks to more than the limits allow."""
     if unpacked > min(MAX_UNPACKED, max(2**28, MAX_RATIO * source.path.stat().st_size)):
         limits = f"{MAX_UNPACKED >> 30} GiB, or {MAX_RATIO} times its size"
         raise DataError.at(source.name, f"it unpacks to over {limits}; unpack or split it first")
@@ -134,10 +142,11 @@ def write_atomically(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only once it is whole."""
     draft = path.with_name(f".{path.name}.unfinished")
     try:
-        yield draft
-        with draft.open("rb+") as stream:
-            os.fsync(stream.fileno())
-        draft.replace(path)
+        with saving(path):
+            yield draft
+            with draft.open("rb+") as stream:
+                os.fsync(stream.fileno())
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -151,14 +160,3 @@ def _gunzip(source: Source, target: Path) -> Path:
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise DataError.at(source.name, f"the archive is damaged or cut short ({error})") from None
     return target
-
-
-def _detect_encoding(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 > 8 * min(even, odd):  # every other byte is zero
-        return "utf-16-be" if even > odd else "utf-16-le"
-    declared = re.match(rb"<\?xml[^>]+encoding=[\"'](?!utf)([\w-]+)", head, re.IGNORECASE)
-    return declared[1].decode() if declared else "utf-8"

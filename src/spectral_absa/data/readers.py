@@ -2,10 +2,12 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
+import pyarrow as pa
 from datasets import Dataset, Features, List, Value
 
 from ..errors import DataError
@@ -18,10 +20,12 @@ from .formats.labelled_tables import table_records
 from .formats.quadruples import ACOS_LABEL, acos_entries, memd_entries, quoted_entries
 from .formats.semeval import semeval_entries, semeval_reviews
 from .formats.twitter import POLARITIES, TARGET, twitter_entries
-from .records import CONFLICT, FLAGS, Record, collect_records
+from .label_checks import conflicts
+from .records import CONFLICT, FLAGS, MENTION_KEYS, Checked, Entry, Record, collect_records
 from .splits import cut_dev, cut_reviews, pool, without
 from .tables import Table, TableOptions
 from .tables.table import BINARY_FORMATS
+from .tables.web_pages import is_web_page
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +37,6 @@ FEATURES = Features(
     mentions=List({"aspect": _SPAN, "opinion": _SPAN, "sentiment": Value("string")}),
     opinions=List(_SPAN),
 )
-_OPTIONAL_FIELDS = {"opinion_implied": Value("bool"), "topic": Value("string")}
 _OPTIONAL_COLUMNS = dict.fromkeys(FLAGS, Value("bool")) | {"label_style": Value("string")}
 
 
@@ -45,25 +48,41 @@ def read_dataset(
     Args:
         data: A path, or a benchmark's name such as "aste-v2-14res" or "aste-v2-14res:dev".
         split: Of a benchmark whose name gives none.
-        options: The text column or the sheet, where a table leaves them open.
+        options: The text column, the sheet and the like, where a file leaves them open.
+
+    Returns:
+        A row for each text, with `text`, `mentions` and `opinions`.
     """
+    return _dataset(data, read_records(data, split, options))
+
+
+def read_records(
+    data: StrPath, split: str = "train", options: TableOptions | None = None
+) -> list[Record]:
+    """As `read_dataset`, but a list."""
+    options = options or TableOptions()
     if benchmark := find_benchmark(data, split):
-        return _read_benchmark(benchmark)
-    if Path(data).is_dir():
-        return _dataset(data, collect_records(aesc_entries(Path(data))))
-    with open_source(data) as source:
-        return _dataset(data, _read_source(source, options or TableOptions()))
+        records = _read_benchmark(benchmark)
+    elif Path(data).is_dir():
+        records = collect_records(aesc_entries(Path(data)))
+    else:
+        with open_source(data, options.encoding) as source:
+            records = _read_source(source, options)
+    if not records:
+        raise DataError.at(data, "it holds no records")
+    return records
 
 
 def read_training_data(
     train: Sequence[str], dev: str | None, options: TableOptions | None = None
 ) -> tuple[list[Record], list[Record]]:
     """Pooled training records, and dev records. A dev split cut from training data leaves it."""
-    records = pool(read_dataset(data, "train", options).to_list() for data in train)
+    records = pool(read_records(data, "train", options) for data in train)
     if dev is None:
-        return records, []
-    dev_records, benchmark = read_dataset(dev, "dev", options).to_list(), find_benchmark(dev, "dev")
-    return without(records, dev_records) if benchmark and benchmark.is_cut else records, dev_records
+        return Checked(records), []
+    dev_records, benchmark = read_records(dev, "dev", options), find_benchmark(dev, "dev")
+    is_cut = benchmark and benchmark.is_cut
+    return Checked(without(records, dev_records) if is_cut else records), dev_records
 
 
 def read_jsonl(path: StrPath) -> Dataset:
@@ -85,35 +104,44 @@ def read_semeval(path: StrPath, *, keep_conflict: bool = False) -> Dataset:
 
 
 def _read_source(source: Source, options: TableOptions) -> list[Record]:
-    if source.head(4) not in BINARY_FORMATS:
-        pieces = (piece.strip() for piece in source.pieces(2**20))
-        first, _, third = (next(filter(None, pieces), "") for _ in range(3))
-        if first.startswith("<"):
-            return _semeval_records(source, keep_conflict=False)
-        if re.search(rf"{SEPARATOR}\[\[['\"]", first):
-            return collect_records(quoted_entries(source))
-        if ACOS_LABEL.fullmatch(first.rpartition("\t")[2]):
-            return collect_records(acos_entries(source))
-        if re.match(rb'\W*\[\s*\{\s*"raw_words"', source.head()):
-            return collect_records(memd_entries(source))
-        if SEPARATOR in first and not first.startswith(('{"', "[{")):
-            return collect_records(aste_entries(source))
-        if TARGET in first and third in POLARITIES:
-            return collect_records(twitter_entries(source))
-    return table_records(Table(source, options))
+    if source.head(4) in BINARY_FORMATS or not (read := _published_format(source)):
+        return table_records(Table(source, options))
+    records = _without_conflict(collect_records(read(source)), source.name)
+    if count := sum(1 for record in records for _ in conflicts([("", record)])):
+        logger.warning("%s: %d terms have two sentiments, and keep both", source.name, count)
+    return records
 
 
-def _read_benchmark(benchmark: Benchmark) -> Dataset:
-    if benchmark.is_whole:
-        with open_source(benchmark.fetch()) as source:
-            if source.suffix == ".xml":
-                reviews = list(semeval_reviews(source))
-            else:
-                reviews = app_reviews(Table(source, TableOptions(TEXT)))
-            records = collect_records(cut_reviews(reviews)[benchmark.split])
-        return _dataset(benchmark.name, _without_conflict(records, benchmark.name))
-    dataset = read_dataset(benchmark.fetch())
-    return _dataset(benchmark.name, cut_dev(dataset.to_list())[1]) if benchmark.is_cut else dataset
+def _published_format(source: Source) -> Callable[[Source], Iterator[Entry]] | None:
+    """The reader of the benchmarks' format that a text file is in, if any."""
+    pieces = (piece.strip() for piece in source.pieces(2**20))
+    first, second, third = (next(filter(None, pieces), "") for _ in range(3))
+    if first.startswith("<"):
+        return None if is_web_page(source) else semeval_entries
+    if re.match(r'\[\s*\{\s*"raw_words"', first + second + third):
+        return memd_entries
+    if first.startswith(('{"', "[{")):
+        return None
+    if re.search(rf"{SEPARATOR}\[\[['\"]", first):
+        return quoted_entries
+    if SEPARATOR in first:
+        return aste_entries
+    if ACOS_LABEL.fullmatch(first.rpartition("\t")[2]):
+        return acos_entries
+    return twitter_entries if TARGET in first and third in POLARITIES else None
+
+
+def _read_benchmark(benchmark: Benchmark) -> list[Record]:
+    if not benchmark.is_whole:
+        records = read_records(benchmark.fetch())
+        return Checked(cut_dev(records)[1]) if benchmark.is_cut else records
+    with open_source(benchmark.fetch()) as source:
+        if source.suffix == ".xml":
+            reviews = list(semeval_reviews(source))
+        else:
+            reviews = app_reviews(Table(source, TableOptions(TEXT)))
+        records = collect_records(cut_reviews(reviews)[benchmark.split])
+    return _without_conflict(records, benchmark.name)
 
 
 def _semeval_records(source: Source, keep_conflict: bool) -> list[Record]:
@@ -136,8 +164,19 @@ def _dataset(name: object, records: list[Record]) -> Dataset:
     """With a column or a mention's field for each optional key that occurs."""
     if not records:
         raise DataError.at(name, "it holds no records")
-    keys = {key for record in records for part in (record, *record["mentions"]) for key in part}
-    fields = {key: kind for key, kind in _OPTIONAL_FIELDS.items() if key in keys}
+    keys = {key for record in records for key in record}
+    values = defaultdict(list)
+    for mention in (mention for record in records for mention in record["mentions"]):
+        for key in mention.keys() - MENTION_KEYS:
+            values[key].append(mention[key])  # type: ignore[literal-required]
+    try:
+        fields = Features.from_arrow_schema(
+            pa.schema({x: pa.array(values[x]).type for x in sorted(values)})
+        )
+    except pa.ArrowException as error:
+        raise DataError.at(
+            name, f"a key of the mentions has values of mixed kinds ({error})"
+        ) from None
     features = Features(FEATURES | {"mentions": List(FEATURES["mentions"].feature | fields)})
     features |= {key: kind for key, kind in _OPTIONAL_COLUMNS.items() if key in keys}
     blanks = {key: False if key in FLAGS else None for key in _OPTIONAL_COLUMNS if key in keys}

@@ -1,6 +1,7 @@
 """The one record format, shared by training data and predictions."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
@@ -9,6 +10,9 @@ from ..models.spans import Span, locate, make_span, text_order
 
 OWN_KEYS = ("text", "mentions", "opinions", "error")
 """Any other key of a record is one of the user's own columns."""
+
+MENTION_KEYS = ("aspect", "opinion", "sentiment", "score", "scores")
+"""Any other key of a mention, ours or the user's, is carried along as it is."""
 
 FLAGS = ("implicit_unlabelled", "implied_unlabelled")
 
@@ -28,6 +32,8 @@ class Mention(TypedDict):
     opinion_implied: NotRequired[bool]
     """There is no opinion word, and `opinion` is the clause or sentence that carries it."""
     topic: NotRequired[str | None]
+    more_topics: NotRequired[list[str]]
+    """Further topics under which a benchmark lists the same words."""
 
 
 class Record(TypedDict):
@@ -42,6 +48,10 @@ class Record(TypedDict):
     """Likewise for implied opinions."""
     label_style: NotRequired[str]
     """Which of a model's `styles` the labels follow."""
+
+
+class Checked(list[Record]):
+    """Records that have been through `parse_record`, and needn't go through it again."""
 
 
 def has_implicit(records: Iterable[Record]) -> bool:
@@ -89,28 +99,42 @@ def parse_record(raw: object) -> Record:
     return record | ({"label_style": str(raw["label_style"])} if raw.get("label_style") else {})
 
 
-def parse_records(rows: Iterable[Any]) -> list[Record]:
+def parse_records(rows: Iterable[Any]) -> Checked:
+    """Check labelled records, as `parse_record` does each."""
+    if isinstance(rows, Checked):
+        return rows
     return collect_records((f"record {number}", row) for number, row in enumerate(rows, start=1))
 
 
-def collect_records(entries: Iterable[Entry]) -> list[Record]:
+def collect_records(entries: Iterable[Entry]) -> Checked:
     """Check every entry before raising, so that one message lists all the faults."""
-    records, faults = [], []
-    spellings: dict[str, tuple[str, str]] = {}
+    return Checked(record for _, record in placed_records(entries))
+
+
+def placed_records(entries: Iterable[Entry]) -> list[tuple[str, Record]]:
+    """As `collect_records`, with each record's place."""
+    placed, faults = [], []
     for place, raw in entries:
         try:
-            records.append(parse_record(raw() if callable(raw) else raw))
-            if re.search("[\ud800-\udfff]", records[-1]["text"]):  # legal in JSON, not in Arrow
+            record = parse_record(raw() if callable(raw) else raw)
+            if re.search("[\ud800-\udfff]", record["text"]):  # legal in JSON, not in Arrow
                 raise ValueError("the text holds half of a surrogate pair, such as a cut emoji")
-            for label in (mention["sentiment"] for mention in records[-1]["mentions"]):
-                known, where = spellings.setdefault(label.strip().casefold(), (label, place))
-                if label != known:
-                    raise ValueError(f"the label {label!r} is spelled {known!r} at {where}")
+            placed.append((place, record))
         except ValueError as error:
             faults.append(error if isinstance(error, DataError) else DataError.at(place, error))
     if faults:
         raise DataError.of(faults)
-    return records
+    _unify_case([mention for _, record in placed for mention in record["mentions"]])
+    return placed
+
+
+def _unify_case(mentions: list[Mention]) -> None:
+    """Give each label its commonest spelling, and among equals the one in lower case."""
+    counts = Counter(mention["sentiment"] for mention in mentions)
+    rising = sorted(counts, key=lambda label: (counts[label], label.islower()))
+    spellings = {label.strip().casefold(): label for label in rising}
+    for mention in mentions:
+        mention["sentiment"] = spellings[mention["sentiment"].strip().casefold()]
 
 
 def _mention(text: str, raw: object) -> Mention:
@@ -124,7 +148,9 @@ def _mention(text: str, raw: object) -> Mention:
     aspect, opinion = (
         None if raw.get(role) is None else _span(text, raw[role]) for role in ("aspect", "opinion")
     )
-    mention: Mention = {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
+    mention: Any = {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
+    others = (key for key in raw if key not in (*MENTION_KEYS, "opinion_implied"))
+    mention |= {key: raw[key] for key in others}
     if _flag(raw, "opinion_implied"):
         mention["opinion_implied"] = True
         mention["opinion"] = opinion or _span(text, {"start": 0, "end": len(text)})

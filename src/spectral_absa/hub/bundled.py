@@ -14,9 +14,9 @@ from safetensors.torch import load_file, save, save_file
 from transformers import AutoModel, AutoTokenizer
 
 from .. import models
+from ..cache import cached_folder, fingerprint
 from ..errors import ModelError
 from ..models.encoders import hub_id
-from .cache import cached_folder, fingerprint
 from .compression import Weights, apply_update, compress
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,18 @@ MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
 
 def bundled_names() -> list[str]:
+    """The models that this installation holds."""
     return sorted(file.stem for file in FOLDER.glob("*.safetensors"))
+
+
+def with_partner(names: list[str]) -> list[str]:
+    """The names, and beside a lone bundled one the other task's model of its tier."""
+    if len(names) > 1 or names[0] not in bundled_names():
+        return names
+    tier = names[0].partition("-")[2]
+    return list(
+        dict.fromkeys([*names, *(x for x in bundled_names() if x.partition("-")[2] == tier)])
+    )
 
 
 def bundled_checkpoint(name: str) -> Path:
@@ -72,6 +83,7 @@ def update_config(bundle: Path, **settings: object) -> None:
 
 
 def unpack(bundle: Path, checkpoint: Path) -> None:
+    """Merge a bundle into its encoder, and write an ordinary checkpoint."""
     metadata = _metadata(bundle)
     encoder = _fetch_encoder(metadata["encoder"], metadata["revision"])
     logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])

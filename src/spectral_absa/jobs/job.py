@@ -1,5 +1,6 @@
 """One record out for each row in."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -7,46 +8,73 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
+from ..cache import fingerprint as fingerprint
+from ..data.journal import Journal
 from ..data.records import OWN_KEYS
 from ..data.tables import Row, Table
-from ..data.tables.rows import free_name
-from ..hub.cache import fingerprint as fingerprint
+from ..data.tables.columns import listing, prose_columns
+from ..data.tables.rows import free_name, is_blank
 from ..models.pipeline_base import PassagePipeline
-from .journal import Journal
+from .forms import as_answers, first_offset
 from .questions import Question
 
-CHUNK = 64
-"""Rows between two commits."""
+logger = logging.getLogger(__name__)
+
+CHUNK, LARGEST_CHUNK = 64, 1024
+"""Rows between two commits: few at first, then as many as a pipeline sorts by length at once."""
+BETWEEN_COLUMNS = "\n\n"
 
 Engine = Callable[[Iterable[Any]], Iterator[dict[str, Any]]]
 """From a pipeline's inputs to their records, in order."""
 
 
 class FileJob:
-    """Reads the table through once when made, so that a bad file fails before the long part."""
+    """A table's rows as records. Several text columns are joined into one text, and kept."""
 
     def __init__(self, table: Table) -> None:
-        self.table, self.total = table, 0
-        self.columns: dict[str, None] = {}
-        for row in table:
-            self.total += 1
-            self.columns |= dict.fromkeys(row.cells)
+        self.table, options = table, table.options
+        self.total, self.columns = table.contents.total, table.contents.columns
+        named = options.columns if self.total else []
+        self.text_columns = [table.text_column, *map(table.find, named[1:])]
+        if len(set(self.text_columns)) < len(self.text_columns):
+            raise ValueError(f"a text column is named twice, in {listing(named)}")
+        asked = {options.positive_column: "positive", options.negative_column: "negative"}
+        self.sentiments = {
+            x: asked[name]
+            for x, name in zip(self.text_columns, named, strict=False)
+            if name in asked
+        }
+        self.is_joined = len(named) > 1 or bool(self.sentiments)
         self.names = {
             name: free_name(name, {*OWN_KEYS, *self.columns}) if name in OWN_KEYS else name
             for name in self.columns
-            if name != table.text_column
+            if self.is_joined or name != table.text_column
         }
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """The records before analysis."""
         return map(self._record, self.table)
 
+    def note_unread_columns(self) -> None:
+        """Tell the user of other columns of free text."""
+        unread = [x for x in prose_columns(self.table.sample) if x not in self.text_columns]
+        if unread := [name for name in unread if name not in ("aspect", "aspects")]:
+            remedy = "repeat `column`, or for analyze see `positive_column` and `negative_column`"
+            self.table.source.note(f"left out the free text in {listing(unread)}; {remedy}")
+
+    def check_journal(self, journal: Journal) -> None:
+        """Empty a journal whose rows aren't these: the file was read otherwise then."""
+        if any(done["text"] != row["text"] for done, row in zip(journal, self, strict=False)):
+            logger.warning("The file is read differently now: starting anew")
+            journal.clear()
+
     def run(
         self, pipeline: PassagePipeline, question: Question, journal: Journal
     ) -> Iterator[list[dict[str, Any]]]:
         """Analyse the rows that aren't in the journal yet, a chunk at a time."""
-        engine = partial(pipeline.records, keep_going=True, cache=journal)
-        return self._run(engine, question, journal)
+        return self._run(
+            partial(pipeline.records, keep_going=True, cache=journal), question, journal
+        )
 
     def run_at_once(
         self, engine: Engine, question: Question, journal: Journal
@@ -63,30 +91,47 @@ class FileJob:
         done = len(journal)
         rows = islice(self.table, done, None)
         with tqdm(total=self.total, initial=done, unit=" rows", disable=None, leave=False) as bar:
-            while chunk := list(islice(rows, CHUNK)):
+            while chunk := list(islice(rows, min(max(len(journal), CHUNK), LARGEST_CHUNK))):
                 records = [self._record(row) for row in chunk]
                 asked = [
                     pair for pair in zip(records, chunk, strict=True) if "error" not in pair[0]
                 ]
-                inputs = (question(record["text"], row.cells) for record, row in asked)
+                inputs = [question(record["text"], row.cells) for record, row in asked]
                 for (record, row), answer in zip(asked, engine(inputs), strict=True):
                     record |= answer
                     if "error" in answer:
                         record["error"] = f"{row.place}: {answer['error']}"
+                    elif self.is_joined:
+                        record["mentions"] = list(self._by_column(record, row))
                 journal.commit(records)
                 bar.update(len(chunk))
                 yield records
 
     def _record(self, row: Row) -> dict[str, Any]:
+        kept = {self.names[name]: cell for name, cell in row.cells.items() if name in self.names}
         column, error = self.table.text_column, row.error
         text = row.cells.get(column)
-        kept = {self.names[name]: cell for name, cell in row.cells.items() if name != column}
-        if text is None or self.table.is_workbook:
+        if self.is_joined:
+            text = BETWEEN_COLUMNS.join(self._parts(row).values())
+        elif text is None or self.table.is_workbook:
             text = "" if text is None else str(text)
         if not isinstance(text, str):
             kept[free_name("text", {*OWN_KEYS, *self.columns})] = text
             text, error = "", error or f"{column!r} must be a string"
-        elif column not in row.cells:
+        elif row.cells.keys().isdisjoint(self.text_columns):
             error = error or f"the row has no {column!r}"
         record = {"text": text, **kept, "mentions": []}
         return {**record, "error": f"{row.place}: {error}"} if error else record
+
+    def _parts(self, row: Row) -> dict[str, str]:
+        return {x: str(row.cells[x]) for x in self.text_columns if not is_blank(row.cells.get(x))}
+
+    def _by_column(self, record: dict[str, Any], row: Row) -> Iterator[dict[str, Any]]:
+        start = 0
+        for column, part in self._parts(row).items():
+            end = start + len(part)
+            own = [m for m in record["mentions"] if start <= first_offset(m) < end]
+            if sentiment := self.sentiments.get(column):
+                own = as_answers(record["text"], start, end, sentiment, own)
+            yield from (mention | {"column": column} for mention in own)
+            start = end + len(BETWEEN_COLUMNS)

@@ -8,23 +8,24 @@ from typing import Any
 from ..data.formats.mention_rows import label_columns, read_span
 from ..data.tables.columns import fold
 from ..data.tables.rows import is_blank
-from ..models.spans import find_term
+from ..models.spans import find_aspect
 
 Question = Callable[[str, dict[str, Any]], Any]
 """From a row's text and cells to a pipeline's input."""
 
 
 def whole_text(text: str, cells: dict[str, Any]) -> str:
+    """Ask about the text, whatever else the row holds."""
     return text
 
 
 def about_aspects(terms: Sequence[str], columns: Collection[str]) -> Question:
     """Search every text for `terms`; without any, take each row's aspects from its own cells."""
     for term in terms:
-        find_term("", term)
+        find_aspect("", term)
 
     def search(text: str, cells: dict[str, Any]) -> dict[str, Any]:
-        found = (span for term in terms for span in find_term(text, term))
+        found = (span for term in terms for span in find_aspect(text, term))
         return {"text": text, "aspects": [{"start": start, "end": end} for start, end in found]}
 
     def own(text: str, cells: dict[str, Any]) -> dict[str, Any]:
@@ -38,7 +39,7 @@ def about_aspects(terms: Sequence[str], columns: Collection[str]) -> Question:
 
     named = {"aspects", "mentions"} & set(map(fold, columns)) or "aspect" in label_columns(columns)
     if columns and not terms and not named:
-        raise ValueError("which aspects? Pass --aspect, or add a column 'aspect' or 'aspects'")
+        raise ValueError("which aspects? Give `aspect`, or add a column 'aspect' or 'aspects'")
     return search if terms else own
 
 

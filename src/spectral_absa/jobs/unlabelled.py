@@ -12,7 +12,7 @@ from .questions import about_aspects
 
 def read_unlabelled(file: str, options: TableOptions) -> list[dict[str, Any]]:
     """Each row's `text`, and its `aspects` if it names any. Reads whatever `analyze` reads."""
-    with open_source(file) as source:
+    with open_source(file, options.encoding) as source:
         job = FileJob(Table(source, options))
         records = list(job)
     if faults := [record["error"] for record in records if "error" in record]:

@@ -7,7 +7,7 @@ huggingface_hub.
 
 from typing import Any
 
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
 from .configuration import PairTableTripletConfig, RobertaSpectralAspectConfig, SpectralAspectConfig
 from .modeling_pair_table import PairTableTripletModel
@@ -36,5 +36,7 @@ MODEL_CLASSES: dict[str, Any] = {
 for _model_type, _model in MODEL_CLASSES.items():
     AutoConfig.register(_model_type, _model.config_class, exist_ok=True)
     AutoModel.register(_model.config_class, _model, exist_ok=True)
+    if _model is not PairTableTripletModel:
+        AutoModelForSequenceClassification.register(_model.config_class, _model, exist_ok=True)
     _model.config_class.register_for_auto_class()
     _model.register_for_auto_class("AutoModel")

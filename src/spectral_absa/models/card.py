@@ -1,5 +1,7 @@
 """A model card, from a config and what is known of the training."""
 
+import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from .configuration import AbsaConfig
 PLACEHOLDER = "path/to/this/model"
 """Stands for the model in the usage snippet, until a push gives it an id."""
 
+_SEAL = re.compile(r"\n<!-- as uploaded: \w+ -->\n")
 _EXAMPLE = '"The pizza was great but the waiter was rude."'
 _TASKS = {
     "aspects": ("gives the sentiment of each aspect that it is asked about", "text-classification"),
@@ -42,14 +45,15 @@ def write_card(
         for metric, value in metrics.items()
     ]
     results: Any = [
-        EvalResult(task_type, data, data, metric, value, dataset_split=split)
+        EvalResult(task_type, dataset_id(data), data, metric, value, dataset_split=split)
         for data, split, metric, value in figures
     ]
     metadata = ModelCardData(
         base_model=config.base_encoder,
         library_name="transformers",
         license=licence,
-        datasets=list(datasets) or None,
+        datasets=list(map(dataset_id, datasets)) or None,
+        pipeline_tag=task_type,
         tags=["aspect-based-sentiment-analysis", "spectral-absa"],
         model_name=title,
         eval_results=results or None,
@@ -76,3 +80,21 @@ def name_in_card(folder: Path, repo_id: str) -> None:
     """Point the usage snippet at the repository that `folder` is about to become."""
     card = folder / "README.md"
     card.write_text(card.read_text("utf-8").replace(PLACEHOLDER, repo_id), "utf-8")
+
+
+def dataset_id(name: str) -> str:
+    """A name as the Hub accepts it: ASCII letters, digits, "_", "-" and ".", after any owner."""
+    if re.fullmatch(r"([\w-]+/)?[\w.-]+", name, re.ASCII):
+        return name
+    return re.sub(r"[^\w.-]+", "-", name, flags=re.ASCII).strip("-.") or "own-data"
+
+
+def seal(card: str) -> str:
+    """The card with its own hash in a comment, by which a later push tells if it was edited."""
+    card = _SEAL.sub("", card)
+    return f"{card}\n<!-- as uploaded: {hashlib.sha256(card.encode()).hexdigest()[:16]} -->\n"
+
+
+def is_untouched(card: str) -> bool:
+    """Whether a card is as `seal` left it."""
+    return card == seal(card)

@@ -85,10 +85,12 @@ class AbsaConfig(PreTrainedConfig):
 
     @classmethod
     def setting_names(cls) -> list[str]:
+        """The fields of this config."""
         return [field.name for field in dataclasses.fields(cls)]
 
     @property
     def labels(self) -> list[str]:
+        """The sentiments, in the order of the outputs."""
         return [label for _, label in sorted((self.id2label or {}).items())]
 
     @property
@@ -98,6 +100,7 @@ class AbsaConfig(PreTrainedConfig):
         return min(positions - 2, 512) if positions > 0 else 512
 
     def get_text_config(self, *args: Any, **kwargs: Any) -> PreTrainedConfig:
+        """The encoder's settings."""
         return getattr(self, "encoder_config", self)
 
     def style_index(self, style: str | None = None) -> int:
@@ -109,6 +112,7 @@ class AbsaConfig(PreTrainedConfig):
         return styles.index(style) if style else 0
 
     def validate_shared(self) -> None:
+        """Check the settings that both models have."""
         self.style_index()
         self._require("at least 2", lambda value: value >= 2, "max_words")
         self._require("from 0 to below 1", lambda value: 0 <= value < 1, "head_dropout")
@@ -137,6 +141,7 @@ class SpectralConfig(AbsaConfig):
     """
 
     task = "aspects"
+    keys_to_ignore_at_inference: ClassVar = ["graphs", "hidden_states", "attentions"]
     pipeline = ("aspect-sentiment", "pipeline_aspects.AspectSentimentPipeline")
 
     num_graph_layers: int = 1
@@ -150,18 +155,25 @@ class SpectralConfig(AbsaConfig):
     classifier_size: int = 256
     score_temperature: float | int = 1.0
 
+    def forget_calibration(self) -> None:
+        """Go back to the model's own probabilities."""
+        self.score_temperature = 1.0
+
     @property
     def num_bins(self) -> int:
+        """Of the half spectrum."""
         return self.spectrum_length // 2 + 1
 
     @property
     def band_bins(self) -> range:
+        """The bins that `band` stands for."""
         if not isinstance(self.band, str):
             return range(*self.band)
         low, high = (round(fraction * (self.num_bins - 1)) for fraction in BANDS[self.band])
         return range(low, self.num_bins if self.band == "high" else high)
 
     def validate_head(self) -> None:
+        """Check the spectral head's settings."""
         sizes = "graph_size", "spectrum_length", "selector_anneal_steps", "classifier_size"
         self._require("at least 1", lambda value: value >= 1, *sizes)
         self._require("at least 0", lambda value: value >= 0, "num_graph_layers")
@@ -232,7 +244,8 @@ class PairTableTripletConfig(AbsaConfig):
     pipeline = ("triplet-extraction", "pipeline_triplets.TripletExtractionPipeline")
     sub_configs_defaults: ClassVar = _ENCODER
     keys_to_ignore_at_inference: ClassVar = [
-        *("tag_logits", "pair_logits", "implicit_logits", "verdict_logits")
+        *("tag_logits", "pair_logits", "implicit_logits", "verdict_logits"),
+        *("hidden_states", "attentions"),
     ]
 
     encoder_config: dict | PreTrainedConfig | None = None
@@ -260,6 +273,10 @@ class PairTableTripletConfig(AbsaConfig):
     implied_opinions: bool = False
     implied_thresholds: dict[str, float | int] | None = None
 
+    def forget_calibration(self) -> None:
+        """Go back to the model's own probabilities."""
+        self.score_calibration = None
+
     def calibration_key(self, kind: str) -> str:
         """Where `score_calibration` keeps the fit of a kind of mention in the present style."""
         return f"{kind}:{self.style}" if self.style_index() else kind
@@ -270,6 +287,7 @@ class PairTableTripletConfig(AbsaConfig):
         return fits.get(self.calibration_key(kind), fits.get(kind))
 
     def validate_head(self) -> None:
+        """Check the table's settings."""
         self._require(
             "at least 1",
             lambda value: value >= 1,

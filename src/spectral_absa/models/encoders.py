@@ -66,19 +66,36 @@ class AbsaPreTrainedModel(PushWithTokenizer, PreTrainedModel):
         return (model, report) if wants_report else model
 
     def post_init(self) -> None:
+        """Check the config, then set up the weights."""
         self.config.validate()  # overrides given to `from_pretrained` skip the config's own check
         super().post_init()
         self.apply_freezing()
 
     def apply_freezing(self) -> None:
+        """Freeze the encoder if the config says so."""
         if self.config.freeze_encoder:
             self.base_model.requires_grad_(False)
 
     def encode(self, input_ids: Tensor, mask: Tensor, **kwargs: Any) -> Tensor:
         """(batch, tokens, hidden) The encoder's last states."""
+        return self.run_encoder(input_ids, mask, **kwargs).last_hidden_state
+
+    def run_encoder(self, input_ids: Tensor, mask: Tensor, **kwargs: Any) -> Any:
+        """The encoder's output, with its hidden states and attentions if they are asked for."""
+        for flag in "output_hidden_states", "output_attentions":
+            kwargs.setdefault(flag, getattr(self.config, flag))
+        if kwargs["output_attentions"]:
+            self.base_model.set_attn_implementation("eager")  # the fused kernels keep no weights
         subtracts = self.config.get_text_config().model_type == "xlnet"  # 1.0 - mask, also in ONNX
         mask = mask.to(self.dtype if subtracts else torch.long)
-        return self.base_model(input_ids=input_ids, attention_mask=mask, **kwargs)[0]
+        return self.base_model(
+            input_ids=input_ids, attention_mask=mask, **kwargs | {"return_dict": True}
+        )
+
+    def outdate_calibration(self, labels: Tensor | None) -> None:
+        """A step of training, in whatever loop, makes the fit of the scores stale."""
+        if self.training and labels is not None:
+            self.config.forget_calibration()
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
@@ -89,6 +106,7 @@ class AbsaPreTrainedModel(PushWithTokenizer, PreTrainedModel):
 
 
 def build_encoder(config: PreTrainedConfig) -> PreTrainedModel:
+    """An encoder with new weights, and without a pooler."""
     return AutoModel.from_config(config, **_without_pooler(config))
 
 

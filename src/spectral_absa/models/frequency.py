@@ -43,6 +43,7 @@ class FixedBand(nn.Module):
         self.num_bins, self.band = num_bins, band
 
     def forward(self, device: torch.device) -> Tensor:
+        """(bins,) 1 for each frequency that is kept."""
         bins = torch.arange(self.num_bins, device=device)
         return ((self.band.start <= bins) & (bins < self.band.stop)).float()
 
@@ -67,12 +68,14 @@ class FrequencySelector(nn.Module):
         self.register_buffer("steps", torch.zeros((), dtype=torch.long))
 
     def reset_own_parameters(self) -> None:
+        """Start with every frequency kept."""
         init.normal_(self.components)
         init.constant_(self.keep_bias, 1.5)  # start above the threshold, with every bin kept
         init.zeros_(self.steps)
 
     @property
     def temperature(self) -> float:
+        """Of the Gumbel-softmax, after the steps so far."""
         return self.FLOOR ** min(int(self.steps) / self.anneal_steps, 1)
 
     def logits(self) -> Tensor:
@@ -80,6 +83,7 @@ class FrequencySelector(nn.Module):
         return (self.decide(self.components) + F.pad(self.keep_bias, (1, 0))).float()
 
     def forward(self, device: torch.device) -> Tensor:
+        """(bins,) 1 for each frequency that is kept."""
         if not self.training:
             return (self.logits().softmax(-1)[:, 1] > self.threshold).float()
         self.steps += 1

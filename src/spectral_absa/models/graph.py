@@ -14,6 +14,7 @@ class AttentionMetric(nn.Module):
         self.scale = size**-0.5
 
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
+        """(batch, tokens, size) twice, to (batch, tokens, tokens)."""
         return queries @ keys.mT * self.scale
 
 
@@ -26,10 +27,12 @@ class KernelMetric(nn.Module):
         self.log_width = nn.Parameter(torch.empty(1))
 
     def reset_own_parameters(self) -> None:
+        """Start as a plain Gaussian kernel."""
         init.eye_(self.transform)
         init.zeros_(self.log_width)
 
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
+        """(batch, tokens, size) twice, to (batch, tokens, tokens)."""
         q, k = queries @ self.transform, keys @ self.transform
         squared = q.square().sum(-1)[:, :, None] - 2 * q @ k.mT + k.square().sum(-1)[:, None]
         return torch.exp(-squared.clamp(min=0) / (2 * torch.exp(2 * self.log_width)))
@@ -43,9 +46,11 @@ class CosineMetric(nn.Module):
         self.weight = nn.Parameter(torch.empty(size))
 
     def reset_own_parameters(self) -> None:
+        """Start as the plain cosine."""
         init.ones_(self.weight)
 
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
+        """(batch, tokens, size) twice, to (batch, tokens, tokens)."""
         q, k = (F.normalize(x * self.weight, dim=-1, eps=1e-4) for x in (queries, keys))
         return q @ k.mT
 

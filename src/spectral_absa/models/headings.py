@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .text import Word
+from .text import Word, unescape_breaks
 
 MOST_WORDS = 6
 _BARE = re.compile(r"pros|cons|(dis)?likes|positives|negatives|the (good|bad)", re.IGNORECASE)
@@ -19,7 +19,7 @@ def with_headings(text: str, sentences: list[list[Word]]) -> Iterator[tuple[list
     brings its own.
     """
     heading: list[Word] = []
-    end = 0
+    text, end = unescape_breaks(text), 0
     for number, sentence in enumerate(sentences):
         lines = _lines(text, sentence)
         if not heading and not _is_heading(text, lines[0], end):

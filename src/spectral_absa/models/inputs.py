@@ -55,11 +55,12 @@ def aspect_inputs(
 def _place(span: Offsets, passages: list[Passage]) -> tuple[int, Offsets]:
     """The passage that answers for an aspect, and the aspect's tokens in it."""
     found = None
-    for number, passage in enumerate(passages):
-        if passage.holds(span):
-            first, end = words_under(passage.words, span)
-            if found is None or passage.answers_for(first, end):
-                found = number, (passage.pieces[first][0], passage.pieces[end - 1][1])
+    lowest = bisect_left(passages, span[1], key=lambda passage: passage.words[-1].end)
+    after = bisect_right(passages, span[0], key=lambda passage: passage.words[0].start)
+    for number, passage in enumerate(passages[lowest:after], start=lowest):
+        first, end = words_under(passage.words, span)
+        if found is None or passage.answers_for(first, end):
+            found = number, (passage.pieces[first][0], passage.pieces[end - 1][1])
     if found is None:
         raise ValueError(f"the aspect at {span[0]}..{span[1]} is too long to be read in one piece")
     return found
@@ -73,10 +74,13 @@ class TableInputs:
         self.vocabulary = {word: i for i, word in enumerate(config.word_vocabulary or [])}
 
     def __call__(self, text: str) -> list[tuple[Features, Passage]]:
+        """Each passage's input, and the passage."""
         sentences = read_sentences(text, self.config)
         headed = self.config.text_rules > 1 and self.config.split_sentences
         inputs = []
-        for words, heading in with_headings(text, sentences) if headed else zip(sentences, repeat(0)):
+        for words, heading in (
+            with_headings(text, sentences) if headed else zip(sentences, repeat(0))
+        ):
             passages = cut_passages(words, self.tokenizer, self.config)
             passages[0].heading = min(heading, len(passages[0].words) - 1)
             inputs += [(self._features(passage), passage) for passage in passages]
@@ -110,5 +114,5 @@ def _pad(values: Sequence[Any], fill: int) -> torch.Tensor:
     shape = np.max([array.shape for array in arrays], axis=0)
     padded = np.full((len(arrays), *shape), fill, dtype=np.int64)
     for row, array in enumerate(arrays):
-        padded[row, *map(slice, array.shape)] = array
+        padded[(row, *(slice(size) for size in array.shape))] = array
     return torch.from_numpy(padded)

@@ -47,6 +47,8 @@ class TripletOutput(ModelOutput):
     pair_logits: Tensor | None = None
     implicit_logits: Tensor | None = None
     verdict_logits: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
 
 
 class PairTableTripletModel(AbsaPreTrainedModel):
@@ -87,14 +89,18 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         if word_spans is None:
             raise ValueError("pass word_spans, or use a pipeline to work on raw text")
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
+        self.outdate_calibration(labels)
+        inner = None, None
         if encoder_states is None:
-            encoder_states = self.encode(input_ids, mask, **kwargs)
+            encoded = self.run_encoder(input_ids, mask, **kwargs)
+            encoder_states = encoded.last_hidden_state
+            inner = encoded.hidden_states, encoded.attentions
         style = self.config.style_index() if style_ids is None else style_ids
         logits = TableLogits(*self.head(encoder_states, word_spans, word_ids, word_bytes, style))
         lengths = (word_spans[..., 1] > 0).sum(1).tolist()
         loss = None if labels is None else self._loss(logits, labels, lengths)
         decoded = (None, None) if self.training else self._decode(logits, lengths)
-        return TripletOutput(loss, *decoded, *logits)
+        return TripletOutput(loss, *decoded, *logits, *inner)
 
     def pair_probabilities(self, pair_logits: Tensor) -> Tensor:
         """The symmetric table of probabilities that decoding reads."""
@@ -128,11 +134,14 @@ class PairTableTripletModel(AbsaPreTrainedModel):
     @torch.no_grad()
     def _decode(self, logits: TableLogits, lengths: list[int]) -> tuple[Tensor, Tensor]:
         found = decode(logits, lengths, self.config)
-        most = max(1, *map(len, found))
+        most, device = max(1, *map(len, found)), logits.tags.device
+        if getattr(self, "_is_replica", False):  # `nn.DataParallel` joins only outputs of one shape
+            words = logits.tags.shape[1]
+            most = words**2 // 4 + words + self.config.num_labels
         rows = [row + [((IGNORE,) * 5, 0.0)] * (most - len(row)) for row in found]
         return (
-            torch.tensor([[triplet for triplet, _ in row] for row in rows], device=self.device),
-            torch.tensor([[score for _, score in row] for row in rows], device=self.device),
+            torch.tensor([[triplet for triplet, _ in row] for row in rows], device=device),
+            torch.tensor([[score for _, score in row] for row in rows], device=device),
         )
 
     @torch.no_grad()

@@ -5,6 +5,7 @@ Perspective", Findings of EMNLP 2023.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -22,21 +23,26 @@ from .configuration import (
 from .encoders import AbsaPreTrainedModel, build_encoder, span_mask
 from .frequency import FixedBand, FrequencySelector, filter_matrix
 from .graph import GraphLayer
+from .pairs import read_pairs
 from .pipeline_aspects import AspectSentimentPipeline  # noqa: F401  (saved along with this file)
+from .pushing import find_tokenizer
 from .styles import style_embedding
 
 
 @dataclass
 class AspectOutput(ModelOutput):
-    """
+    """What a spectral classifier gives.
+
     Attributes:
-        logits: (batch, aspects, labels)
+        logits: (batch, aspects, labels), or for `tokenizer(text, aspect)` pairs (batch, labels).
         graphs: (batch, tokens, tokens) for each graph layer, if `output_graphs` is set.
     """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
     graphs: tuple[Tensor, ...] | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
 
 
 class SpectralHead(nn.Module):
@@ -101,23 +107,52 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
     ) -> AspectOutput:
         """Classify all the aspects of each sentence, in one pass of the encoder.
 
+        Without `aspect_spans`, each row is a `tokenizer(text, aspect)` pair and has one label. Its
+        logits are calibrated, and are the mean over the places where the aspect occurs.
+
         Args:
             input_ids: (batch, tokens)
             aspect_spans: (batch, aspects, 2) Each aspect's first token and end; (0, 0) pads.
             labels: (batch, aspects) Indexes into `config.id2label`; -100 pads.
             style_ids: (batch,) Indexes into `config.styles`. By default, `config.style`'s.
         """
+        self.outdate_calibration(labels)
+        mask, pairs = torch.ones_like(input_ids) if attention_mask is None else attention_mask, None
         if aspect_spans is None:
-            raise ValueError("pass aspect_spans, or use a pipeline to work on raw text")
-        mask = (torch.ones_like(input_ids) if attention_mask is None else attention_mask).bool()
-        states = self.encode(input_ids, mask, **kwargs)
+            kwargs.pop("token_type_ids", None)
+            batch, pairs = read_pairs(input_ids, mask, self.pair_tokenizer, self.config)
+            input_ids, mask = batch["input_ids"], batch["attention_mask"]
+            aspect_spans = batch["aspect_spans"]
+            style_ids = None if style_ids is None else style_ids[pairs]
+        encoded, mask = self.run_encoder(input_ids, mask, **kwargs), mask.bool()
+        states = encoded.last_hidden_state
         style = self.config.style_index() if style_ids is None else style_ids
         sentence = self._class_token(states, mask)
         logits, graphs = self.head(states, sentence, mask, aspect_spans, style)
+        if pairs is not None:
+            shares = F.normalize(F.one_hot(pairs).T.to(logits.dtype), p=1)
+            logits = shares @ logits[:, 0] / self.config.score_temperature
         loss = None
         if labels is not None:
-            loss = F.cross_entropy(logits.flatten(0, 1).float(), labels.flatten())
-        return AspectOutput(loss=loss, logits=logits, graphs=graphs if output_graphs else None)
+            loss = F.cross_entropy(logits.flatten(0, -2).float(), labels.flatten())
+        graphs = graphs if output_graphs else None
+        return AspectOutput(loss, logits, graphs, encoded.hidden_states, encoded.attentions)
+
+    @cached_property
+    def pair_tokenizer(self) -> Any:
+        """Reads pairs back into text. The one beside the model or its encoder, unless it is set."""
+        if tokenizer := find_tokenizer(self.name_or_path, self.config.base_encoder):
+            return tokenizer
+        raise ValueError(
+            "pass aspect_spans, or set model.pair_tokenizer to read (text, aspect) pairs"
+        )
+
+    def save_pretrained(self, *args: Any, **kwargs: Any) -> Any:
+        """As in transformers, for `AutoModel` and `AutoModelForSequenceClassification` both."""
+        name = f"{type(self).__module__.rpartition('.')[2]}.{type(self).__name__}"
+        heads = {"AutoModel": name, "AutoModelForSequenceClassification": name}
+        self.config.auto_map = getattr(self.config, "auto_map", {}) | heads
+        return super().save_pretrained(*args, **kwargs)
 
     def _class_token(self, states: Tensor, mask: Tensor) -> Tensor:
         comes_last = self.config.get_text_config().model_type == "xlnet"

@@ -28,6 +28,7 @@ class Passage:
     heading: int = 0
 
     def holds(self, span: Offsets) -> bool:
+        """Whether a span of characters lies within these words."""
         return self.words[0].start <= span[0] and span[1] <= self.words[-1].end
 
     def answers_for(self, first: int, end: int) -> bool:
@@ -35,6 +36,7 @@ class Passage:
         return (first + end - 1) // 2 in self.core
 
     def characters(self, first: int, end: int) -> Offsets:
+        """The offsets in the text of a range of words."""
         return self.words[first].start, self.words[end - 1].end
 
 
@@ -47,6 +49,7 @@ def words_under(words: Sequence[Word], span: Offsets) -> Offsets:
 
 
 def read_sentences(text: str, config: AbsaConfig) -> list[list[Word]]:
+    """The runs of words that a model with this config reads at once."""
     sentences = split_sentences(text, config.text_rules)
     if config.split_sentences or not sentences:
         return sentences

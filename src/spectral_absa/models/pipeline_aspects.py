@@ -7,20 +7,26 @@ from torch import Tensor
 
 from .inputs import aspect_inputs
 from .pipeline_base import Job, PassagePipeline, text_of
-from .spans import locate, make_span
+from .spans import locate_aspect, make_span
 from .text import Offsets
 
 
 class AspectSentimentPipeline(PassagePipeline):
     """Takes `{"text": ..., "aspects": ["pizza", {"start": 28, "end": 34}]}`.
 
-    A string stands for each of its occurrences as whole words, in any letter case. A record with
-    `mentions` in place of `aspects` has the aspects of those classified.
+    Or a text, with `aspects=[...]` in the call. A string stands for each of its occurrences as
+    whole words, in any letter case. A record with `mentions` in place of `aspects` has the aspects
+    of those classified.
     """
 
     def preprocess(self, item: Any, **kwargs: Any) -> Job:
+        """Find an input's aspects, and make a model input of each sentence that has some."""
         text = text_of(item)
-        spans = sorted({span for aspect in _aspects_of(item) for span in locate(text, aspect)})
+        if kwargs.get("aspects") is not None:
+            item = {"aspects": kwargs["aspects"]}
+        spans = sorted(
+            {span for aspect in _aspects_of(item) for span in locate_aspect(text, aspect)}
+        )
         inputs = aspect_inputs(text, spans, self.tokenizer, self.model.config)
         return Job(text, [(row, [spans[i] for i in indexes]) for row, indexes in inputs])
 
@@ -34,6 +40,7 @@ class AspectSentimentPipeline(PassagePipeline):
         return super()._most_tokens() // (4 if self.runtime else 1)
 
     def postprocess(self, job: Job, **kwargs: Any) -> dict[str, Any]:
+        """The record of a finished job."""
         answers: dict[Offsets, list[float]] = {}
         for (_, spans), output in zip(job.inputs, job.outputs, strict=True):
             answers.update(zip(spans, output["probabilities"], strict=False))  # the rest is padding

@@ -1,11 +1,14 @@
 """What the pipelines share: texts are cut into passages, which are batched by length."""
 
 import hashlib
+import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from transformers import Pipeline
@@ -24,6 +27,15 @@ CPU_PADDING, GPU_PADDING = 32, 512
 """The most padding in a batch: about the tokens that cost as much as starting another."""
 
 
+class Budget(NamedTuple):
+    """The most that a batch may hold."""
+
+    rows: int
+    tokens: float
+    cells: float
+    padding: int
+
+
 @dataclass
 class Job:
     """One text on its way through a pipeline."""
@@ -33,6 +45,8 @@ class Job:
     """Each passage's model input, and what `postprocess` needs to know about it."""
     outputs: list[Answer] = field(default_factory=list)
     error: str | None = None
+    wanted: list[tuple[int, int]] | None = None
+    """The characters that the answer should be about, if not all."""
 
 
 class PassagePipeline(Pipeline):
@@ -45,19 +59,23 @@ class PassagePipeline(Pipeline):
     runtime: Callable[[Callable[[Batch], Answer], Iterable[Batch]], Iterable[Answer]] | None = None
     """A `map` that first adds `logits` or `encoder_states` to each batch, in torch's place."""
 
-    def __call__(self, inputs: Any, batch_size: int | None = None, **filters: Any) -> Any:
-        """The mentions in one input, a list of them for a list, an iterator for other iterables.
+    topics: Any = None
+    """Gives each mention of some records a topic, by its `assign`."""
+
+    def __call__(self, inputs: Any, batch_size: int | None = None, **options: Any) -> Any:
+        """The mentions in one input, or in each of many.
 
         Args:
+            inputs: A list, a pandas column or a data frame gives a list; other iterables stream.
             batch_size: The most passages in a batch. By default their lengths decide.
-            filters: `min_score`, `implicit` and `implied_opinions`, as in `records`.
+            **options: As in `records`.
         """
         single = isinstance(inputs, str | bytes | Mapping) or not _is_collection(inputs)
-        records = self.records([inputs] if single else inputs, batch_size=batch_size, **filters)
+        records = self.records([inputs] if single else inputs, batch_size=batch_size, **options)
         mentions = (record["mentions"] for record in records)
         if single:
             return next(mentions)
-        return list(mentions) if isinstance(inputs, list | tuple) else mentions
+        return list(mentions) if isinstance(inputs, list | tuple) or _is_array(inputs) else mentions
 
     def records(
         self,
@@ -69,34 +87,49 @@ class PassagePipeline(Pipeline):
         min_score: float | None = None,
         implicit: bool | None = None,
         implied_opinions: bool | None = None,
+        aspects: Any = None,
+        truncation: Any = None,
+        num_workers: int | None = None,
     ) -> Iterator[dict[str, Any]]:
-        """A whole record for each input, in order.
+        """A whole record for each input, in order. A data frame's rows keep their columns.
 
         Args:
+            inputs: Texts, or records with `text`.
+            batch_size: The most passages in a batch.
             keep_going: Give a faulty input a record with an `error`, rather than raise.
             cache: A dict or the like, with which a sentence that recurs is run only once.
             min_score: Leave out mentions that score lower.
             implicit: False leaves out mentions whose aspect is implicit.
             implied_opinions: False leaves out those with no opinion word. The filters can also be
                 set for all calls, when the pipeline is made.
+            aspects: The aspects to answer about, in every input.
+            truncation: Changes nothing: a text of any length is read whole.
+            num_workers: Changes nothing: the model already uses every core.
         """
         given = self._sanitize_parameters(min_score, implicit, implied_opinions)[2]
         filters = self._postprocess_params | given
         self.model.eval()
-        chunk, inputs = 4 * CHUNK if isinstance(inputs, list) else CHUNK, iter(inputs)
-        while jobs := [self._start(item, keep_going) for item in islice(inputs, chunk)]:
-            self._run(jobs, batch_size or self._batch_size or MAX_TOKENS, cache)
-            for job in jobs:
-                failed = {"text": job.text, "mentions": [], "error": job.error}
-                yield failed if job.error else _filtered(self.postprocess(job), **filters)
+        is_frame, inputs = hasattr(inputs, "columns"), _listed(inputs)
+        size, inputs = 4 * CHUNK if isinstance(inputs, list) else CHUNK, iter(inputs)
+        while items := list(islice(inputs, size)):
+            jobs = [self._start(item, keep_going, aspects) for item in items]
+            self._run(jobs, batch_size or self._batch_size or sys.maxsize, cache)
+            records = [self._finish(job, filters) for job in jobs]
+            records = self.topics.assign(records) if self.topics else records
+            yield from map(operator.or_, items, records) if is_frame else records
 
-    def _start(self, item: Any, keep_going: bool) -> Job:
+    def _start(self, item: Any, keep_going: bool, aspects: Any) -> Job:
         try:
-            return self.preprocess(item)
+            return self.preprocess(item, aspects=aspects)
         except ValueError as error:
             if not keep_going:
                 raise
             return Job(item.get("text") if isinstance(item, Mapping) else item, [], [], str(error))
+
+    def _finish(self, job: Job, filters: dict[str, Any]) -> dict[str, Any]:
+        if job.error:
+            return {"text": job.text, "mentions": [], "error": job.error}
+        return _filtered(self.postprocess(job), **filters)
 
     def _run(self, jobs: list[Job], batch_size: int, cache: Any) -> None:
         rows = [row for job in jobs for row, _ in job.inputs]
@@ -113,10 +146,21 @@ class PassagePipeline(Pipeline):
             job.outputs = list(islice(answers, len(job.inputs)))
 
     def _answer(self, rows: list[Features], batch_size: int) -> list[Answer]:
+        while True:
+            try:
+                return self._answer_in_batches(rows, batch_size)
+            except torch.OutOfMemoryError:
+                if self.room <= 1 / 16:
+                    raise
+                self.room /= 2
+
+    def _answer_in_batches(self, rows: list[Features], batch_size: int) -> list[Answer]:
         answers: dict[int, Answer] = {}
         most_padding = CPU_PADDING if self.device.type == "cpu" else GPU_PADDING
-        lengths = [len(row["input_ids"]) for row in rows]
-        groups = list(_batches(lengths, batch_size, self._most_tokens(), most_padding))
+        budget = Budget(
+            batch_size, self._most_tokens() * self.room, MAX_CELLS * self.room, most_padding
+        )
+        groups = list(_batches([len(row["input_ids"]) for row in rows], budget))
         pad = self.tokenizer.pad_token_id or 0
         batches = (pad_batch([rows[i] for i in indexes], pad) for indexes in groups)
         results = (self.runtime or map)(self._answer_batch, batches)
@@ -124,6 +168,13 @@ class PassagePipeline(Pipeline):
             for row, index in enumerate(indexes):
                 answers[index] = {name: values[row] for name, values in outputs.items()}
         return [answers[index] for index in range(len(rows))]
+
+    @cached_property
+    def room(self) -> float:
+        """Multiplies a batch's budgets: one for each 2 GiB of a GPU, halved when it runs out."""
+        if self.device.type != "cuda":
+            return 1
+        return max(1, torch.cuda.get_device_properties(self.device).total_memory // 2**31)
 
     def _answer_batch(self, batch: Batch) -> Answer:
         with self._precision():
@@ -146,12 +197,19 @@ class PassagePipeline(Pipeline):
     ) -> tuple[dict, dict, dict]:
         if min_score is not None and not 0 <= min_score <= 1:
             raise ValueError(f"the minimum score must be from 0 to 1, not {min_score}")
-        filters = {"min_score": min_score, "implicit": implicit, "implied_opinions": implied_opinions}
+        filters = {
+            "min_score": min_score,
+            "implicit": implicit,
+            "implied_opinions": implied_opinions,
+        }
         return {}, {}, {name: value for name, value in filters.items() if value is not None}
 
 
 def _filtered(
-    record: dict[str, Any], min_score: float = 0, implicit: bool = True, implied_opinions: bool = True
+    record: dict[str, Any],
+    min_score: float = 0,
+    implicit: bool = True,
+    implied_opinions: bool = True,
 ) -> dict[str, Any]:
     kept = [m for m in record["mentions"] if m["aspect"] or implicit]
     kept = [m for m in kept if implied_opinions or not m.get("opinion_implied")]
@@ -168,17 +226,15 @@ def text_of(item: Any) -> str:
     return text
 
 
-def _batches(
-    lengths: list[int], batch_size: int, most_tokens: int, most_padding: int
-) -> Iterator[list[int]]:
-    """Indexes in batches of similar length, longest first, within the budgets."""
+def _batches(lengths: list[int], budget: Budget) -> Iterator[list[int]]:
+    """Indexes in batches of similar length, longest first, within the budget."""
     batch: list[int] = []
     padding = 0
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         longest = lengths[batch[0] if batch else index]
-        room = min(batch_size, most_tokens // longest, MAX_CELLS // longest**2)
+        room = min(budget.rows, budget.tokens // longest, budget.cells // longest**2)
         padding += longest - lengths[index]
-        if batch and (len(batch) >= room or padding > most_padding):
+        if batch and (len(batch) >= room or padding > budget.padding):
             yield batch
             batch, padding = [], 0
         batch.append(index)
@@ -187,6 +243,21 @@ def _batches(
 
 
 def _is_collection(inputs: Any) -> bool:
-    if hasattr(inputs, "columns"):  # iterating over a data frame gives its column names
-        raise ValueError("pass one column of the data frame, or its rows as a list of dicts")
     return isinstance(inputs, Iterable | torch.utils.data.Dataset)
+
+
+def _is_array(inputs: Any) -> bool:
+    return hasattr(inputs, "__array__")
+
+
+def _listed(inputs: Any) -> Any:
+    """A data frame as its rows, and a column as its texts. A missing text is an empty one."""
+    if hasattr(inputs, "iloc") and hasattr(inputs, "columns"):
+        rows = inputs.to_dict("records")
+        texts = _listed(inputs["text"]) if "text" in inputs.columns else None
+        return [row | {"text": x} for row, x in zip(rows, texts, strict=True)] if texts else rows
+    if hasattr(inputs, "columns"):  # iterating over other kinds of frame gives their columns
+        raise ValueError("pass one column of the data frame, or its rows as a list of dicts")
+    if hasattr(inputs, "iloc"):
+        return ["" if missing else x for x, missing in zip(inputs, inputs.isna(), strict=True)]
+    return inputs

@@ -1,6 +1,6 @@
 """Raw text in, (aspect, opinion, sentiment) triplets out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ from .implied import carrying_clause
 from .inputs import IGNORE, TableInputs
 from .passages import Passage
 from .pipeline_base import Job, PassagePipeline, text_of
-from .spans import Span, make_span, text_order
+from .spans import Span, find_aspect, locate, make_span, text_order
 from .tagging import ABSENT, NO_SPAN, Triplet, term_words
 from .text import Offsets, Word
 
@@ -19,15 +19,25 @@ _PARTNERS = {"(": ")", ")": "(", "[": "]", "]": "[", '"': '"', "'": "'"}
 
 
 class TripletExtractionPipeline(PassagePipeline):
-    """Takes a text, or a record with `text`, and finds what it says about what."""
+    """Takes a text, or a record with `text`, and finds what it says about what.
+
+    With `aspects=[...]` in the call, it gives only what is said about those.
+    """
 
     @cached_property
     def table_inputs(self) -> TableInputs:
+        """Turns a text into this model's inputs."""
         return TableInputs(self.tokenizer, self.model.config)
 
     def preprocess(self, item: Any, **kwargs: Any) -> Job:
+        """Make a model input of each sentence."""
         text = text_of(item)
-        return Job(text, self.table_inputs(text))
+        if (aspects := kwargs.get("aspects")) is None:
+            return Job(text, self.table_inputs(text))
+        aspects = [aspects] if isinstance(aspects, str | Mapping) else aspects
+        found = (find_aspect(text, x) if isinstance(x, str) else locate(text, x) for x in aspects)
+        wanted = [span for spans in found for span in spans]
+        return Job(text, self.table_inputs(text) if wanted else [], wanted=wanted)
 
     def _forward(self, batch: dict[str, Tensor], **kwargs: Any) -> dict[str, Tensor]:
         output = self.model(**batch, return_dict=True)
@@ -47,7 +57,10 @@ class TripletExtractionPipeline(PassagePipeline):
                     mention = terms | {"sentiment": self.model.config.labels[triplet.sentiment]}
                     # A heading is read with each of its lines, and says its own part only once.
                     mentions.setdefault(repr(mention), mention | {"score": score})
-        record = {"text": job.text, "mentions": sorted(mentions.values(), key=text_order)}
+        kept = (
+            m for m in mentions.values() if job.wanted is None or _touches(m["aspect"], job.wanted)
+        )
+        record = {"text": job.text, "mentions": sorted(kept, key=text_order)}
         return {**record, "opinions": opinions} if self.model.config.task == "aesc" else record
 
     def _terms(
@@ -67,6 +80,10 @@ class TripletExtractionPipeline(PassagePipeline):
             return None
         terms = {role: _span(text, passage, *bounds) for role, bounds in ranges.items()}
         return {**terms, "opinion_implied": True} if implied else terms
+
+
+def _touches(aspect: Span | None, spans: list[Offsets]) -> bool:
+    return aspect is not None and any(a < aspect["end"] and aspect["start"] < b for a, b in spans)
 
 
 def _trim(words: Sequence[Word], first: int, end: int) -> Offsets:

@@ -27,4 +27,5 @@ def rescore(found: Found, sureness: Sequence[float], slope: float, bias: float) 
 
 
 def logit(probability: float) -> float:
+    """log(p / (1 - p)), finite also at 0 and 1."""
     return math.log(max(probability, EPSILON) / max(1 - probability, EPSILON))

@@ -7,6 +7,12 @@ from typing import Any, TypedDict
 
 from .text import LETTER, Offsets
 
+_PLURAL_ENDINGS = [
+    ("(?<=[^aeiou])y$", "ies"),
+    ("fe?$", "ves"),
+    ("(?<=[^aeiou]o)$", "es"),
+    ("man$", "men"),
+]
 _is_letter = re.compile(LETTER).match  # too large to compile into each term's pattern
 
 
@@ -19,6 +25,7 @@ class Span(TypedDict):
 
 
 def make_span(text: str, start: int, end: int) -> Span:
+    """The span of these characters."""
     return {"text": text[start:end], "start": start, "end": end}
 
 
@@ -54,7 +61,7 @@ def check_offsets(text: str, span: Mapping[str, Any]) -> Offsets:
     start, end = read_offset(span, "start"), read_offset(span, "end")
     if not 0 <= start < end <= len(text):
         raise ValueError(f"offsets {start}..{end} don't fit a text of {len(text)} characters")
-    if span.get("text") not in (None, text[start:end]):
+    if span.get("text") is not None and str(span["text"]).lower() != text[start:end].lower():
         raise ValueError(f"offsets {start}..{end} hold {text[start:end]!r}, not {span['text']!r}")
     if text[start:end].isspace():
         raise ValueError(f"offsets {start}..{end} hold only white space")
@@ -72,6 +79,27 @@ def locate(text: str, span: object) -> list[Offsets]:
     if found := find_term(text, span):
         return found
     raise ValueError(f"{span!r} is not in the text as whole words; check it, or give its offsets")
+
+
+def find_aspect(text: str, term: str) -> list[Offsets]:
+    """As `find_term`, and with the term's regular English plurals."""
+    word = term.strip()
+    plurals = [f"{word}es" if re.search("(?i)(s|x|z|ch|sh)$", word) else f"{word}s"]
+    plurals += [re.sub(end, plural, word, flags=re.IGNORECASE) for end, plural in _PLURAL_ENDINGS]
+    forms = {term, *plurals} if word[-1:].isascii() and word[-1:].isalpha() else {term}
+    return sorted({span for form in forms for span in find_term(text, form)})
+
+
+def locate_aspect(text: str, aspect: object) -> list[Offsets]:
+    """Where an aspect that was asked about is: as it is spelled, or else in the plural."""
+    if not isinstance(aspect, str):
+        return locate(text, aspect)
+    if found := find_term(text, aspect) or find_aspect(text, aspect):
+        return found
+    raise ValueError(
+        f"{aspect!r} is not in the text as whole words; check it, or give its offsets. "
+        'For a subject that a text needn\'t name, use topics: load("triplets", topics=[...])'
+    )
 
 
 def read_offset(span: Mapping[str, Any], side: str) -> int:

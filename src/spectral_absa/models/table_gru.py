@@ -39,6 +39,7 @@ class TableGRU(nn.Module):
         self.bias = nn.Parameter(torch.empty(num_directions, 1, gates))
 
     def reset_own_parameters(self) -> None:
+        """Start each gate at about unit variance."""
         for weight in self.input_weight, self.state_weight:
             init.normal_(weight, std=weight.shape[1] ** -0.5)
         init.zeros_(self.bias)

@@ -43,6 +43,7 @@ class WordEncoder(nn.Module):
     def forward(
         self, states: Tensor, word_spans: Tensor, word_ids: Tensor | None, word_bytes: Tensor | None
     ) -> Tensor:
+        """(batch, tokens, hidden) to (batch, words, sequence_size)."""
         pieces = span_mask(word_spans, states.shape[1]).to(states.dtype)
         parts = [pieces / pieces.sum(-1, keepdim=True).clamp(min=1) @ states]
         if self.embedding is not None:

@@ -40,6 +40,7 @@ _CHARACTER = re.compile(
     r"|(?P<plain>[a-z][a-z ,.']*)|.",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
+_ESCAPED_BREAK = re.compile(r"(?<!\b[A-Z]:)\\([nrt])")
 _PLAIN = {"\u2019": "'", "\u2018": "'", "\u00b4": "'", "…": "...", "\u2011": "-"}
 _QUOTES = {"``", "''", "“", "”"}
 _OPENERS = {"(", "[", "{", "$", "``", "“"}
@@ -68,7 +69,7 @@ def split_sentences(text: str, rules: int = 2) -> list[list[Word]]:
     Args:
         rules: A config's `text_rules`.
     """
-    plain, origins = _plain_characters(text)
+    plain, origins = _plain_characters(unescape_breaks(text) if rules > 1 else text)
     sentences: list[list[Word]] = []
     previous, position = "", 0
     for match in _WORD.finditer(plain):
@@ -87,6 +88,11 @@ def split_sentences(text: str, rules: int = 2) -> list[list[Word]]:
         previous, position = token, match.end()
     sentences = [_calm(sentence) for sentence in sentences]
     return [_name_emoji(sentence) for sentence in sentences] if rules > 1 else sentences
+
+
+def unescape_breaks(text: str) -> str:
+    """A backslash and an n, as scrapers leave them, become a line break of the same length."""
+    return _ESCAPED_BREAK.sub(lambda match: " \n" if match[1] == "n" else "  ", text)
 
 
 def spell(words: Sequence[Word]) -> tuple[str, list[Offsets]]:

@@ -20,22 +20,32 @@ logger = logging.getLogger(__name__)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?)(?!\d)|$)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
 _MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
-_DATE_NAME = re.compile("date|time|day$|created|posted|submitted|published")
+_DATE_NAME = re.compile("(?<!up)date|time|day$|created|posted|submitted|published|updated")
+_NO_DATE_NAME = re.compile(
+    "version|build|firmware|release$|duration|elapsed|spent|taken|seconds|minutes|hours|days"
+    "|(play|wait|waiting|response|handle|handling|load|run|watch|up|life|resolution)time|timeto|timeon"
+)
+_VERSION = re.compile(r"(\d\.\d\d?|\d\d?\.\d)\.\d\d$")
+"""With dots and a year of two digits, people pad the day and the month."""
 
 
 @dataclass(frozen=True)
 class Dates:
+    """A column of dates, and the order of its days and months."""
+
     column: str
     day_first: bool
 
     def read(self, record: Mapping[str, Any]) -> date | None:
+        """A record's day, if it can be read."""
         return _parse(str(record.get(self.column)), self.day_first, _is_named(self.column))
 
 
 def find_dates(
     records: Iterable[Mapping[str, Any]], column: str | None, order: str | None, source: str
 ) -> Dates | None:
-    """
+    """The column of dates and how to read it, if there is one.
+
     Args:
         records: Iterated twice.
         order: "dmy" or "mdy". Needed only if no date in the column settles it.
@@ -43,13 +53,15 @@ def find_dates(
     sample = list(islice(records, 1000))
     names = list(dict.fromkeys(name for row in sample for name in row if name not in OWN_KEYS))
     if column is not None:
-        column = find_column(names, column, "--date-column", source)
+        column = find_column(names, column, "date_column", source)
         if not _holds_dates(column, sample, share=0):
-            raise ValueError(f"{source}: {column!r} holds no dates; check --date-column")
-    elif dated := [name for name in names if _holds_dates(name, sample, share=0.6)]:
+            raise ValueError(f"{source}: {column!r} holds no dates; check date_column")
+    elif dated := [
+        name for name in names if _may_hold_dates(name) and _holds_dates(name, sample, share=0.6)
+    ]:
         column = max(dated, key=_is_named)
         if len(dated) > 1:
-            logger.info("Trends follow the column %r (see --date-column)", column)
+            logger.info("Trends follow the column %r (see `date_column`)", column)
     else:
         return None
     return Dates(column, order == "dmy" if order else _is_day_first(records, column, source))
@@ -57,6 +69,10 @@ def find_dates(
 
 def _is_named(column: str) -> bool:
     return bool(_DATE_NAME.search(fold(column)))
+
+
+def _may_hold_dates(column: str) -> bool:
+    return fold(column).endswith("date") or not _NO_DATE_NAME.search(fold(column))
 
 
 def _holds_dates(column: str, sample: list[Mapping[str, Any]], share: float) -> bool:
@@ -79,7 +95,7 @@ def _is_day_first(records: Iterable[Mapping[str, Any]], column: str, source: str
         example = " and ".join(proof.values()) or doubtful
         raise ValueError(
             f"{source}: does the day or the month come first in {column!r}, as in {example}? "
-            "Give --date-order dmy or mdy"
+            "Give `date_order` dmy or mdy"
         )
     return next(iter(proof), True)
 
@@ -88,6 +104,8 @@ def _is_day_first(records: Iterable[Mapping[str, Any]], column: str, source: str
 def _parse(cell: str, day_first: bool, named: bool) -> date | None:
     """Bare numbers count only in a column that is `named` like a date."""
     cell = cell.strip()
+    if _VERSION.match(cell) and not named:
+        return None
     try:
         if match := _YEAR_FIRST.match(cell):
             is_day = bool(match[3]) or named or "-" in cell

@@ -1,19 +1,12 @@
-"""A rough guess at whether a text is in English, good enough to warn about a whole file."""
+"""A guess at whether a text is in English, good enough to warn about a whole file."""
 
-import re
+import py3langid
 
-_ENGLISH = "the and is was of to it for with this that but not very are were my i you they have had"
-_OTHER = (  # Spanish, French, German, Italian, Portuguese, Dutch, Swedish, Polish and Turkish
-    "el la los las es muy pero que y una del estaba fue le les est et très mais pas une était des "
-    "der das und ist nicht sehr aber ein eine war il è molto non che di ma era não muito uma foi "
-    "mas com het een niet zeer maar van erg och är inte att jest nie bardzo się ale çok bir ve ama"
-)
-_ENGLISH_WORDS, _OTHER_WORDS = set(_ENGLISH.split()), set(_OTHER.split())
+CLEAR_LEAD = 12
+"""In log-probability, of another language over English. "Great pizza" could be Italian."""
 
 
 def looks_foreign(text: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", text[:400].lower())
-    letters = "".join(words)
-    if not letters.isascii() and 2 * sum(letter > "\u024f" for letter in letters) > len(letters):
-        return True
-    return len(_OTHER_WORDS.intersection(words)) > len(_ENGLISH_WORDS.intersection(words))
+    """Whether a text is clearly in another language."""
+    scores = dict(py3langid.rank(text[:200].encode(errors="replace").decode()))
+    return max(scores.values()) - scores["en"] > CLEAR_LEAD

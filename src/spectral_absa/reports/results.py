@@ -1,14 +1,18 @@
 """Saved results back to records."""
 
-from collections.abc import Iterator
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from os import PathLike
 from typing import Any
 
-from ..data.formats.labelled_tables import own_cells
+from ..data.files import open_source
+from ..data.formats.labelled_tables import own_cells, with_long_texts
 from ..data.formats.mention_rows import MENTION_COLUMNS, unflatten
 from ..data.records import parse_record
-from ..data.tables import Row, Table
+from ..data.tables import Row, Table, TableOptions
+from ..data.tables.rows import is_blank
 from ..errors import DataError
 
 
@@ -19,12 +23,27 @@ class SavedResults:
     table: Table
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for _, group in groupby(self.table, key=_record_number):
-            rows = list(group)
+        if "mentions" in self.table.contents.columns:
+            reviews: Iterable[list[Row]] = ([row] for row in self.table)
+        else:
+            reviews = self._rows_by_review()
+        for rows in reviews:
             try:
                 yield self._record(rows)
             except ValueError as error:
                 raise DataError.at(rows[0].place, error) from None
+
+    def _rows_by_review(self) -> list[list[Row]]:
+        """Wherever sorting has put them. A new row with no number goes by its text."""
+        rows = with_long_texts(list(self.table), "text")
+        numbered = [row for row in rows if not is_blank(row.cells.get("row"))]
+        numbers = {str(row.cells.get("text")): row.cells["row"] for row in reversed(numbered)}
+        reviews = defaultdict(list)
+        for row in rows:
+            text, number = str(row.cells.get("text")), row.cells.get("row")
+            reviews[str(numbers.get(text, "") if is_blank(number) else number), text].append(row)
+        in_order = sorted(reviews, key=lambda key: int(key[0]) if key[0].isdecimal() else math.inf)
+        return [reviews[key] for key in in_order]
 
     def _record(self, rows: list[Row]) -> dict[str, Any]:
         if error := next((row.error for row in rows if row.error), None):
@@ -32,7 +51,7 @@ class SavedResults:
         record = dict(rows[0].cells)
         if "mentions" not in record:
             if not record.keys() >= {"row", "text", *MENTION_COLUMNS}:
-                raise ValueError("these are no results; run `analyze --report` on the texts")
+                raise ValueError("these are no results; analyze the texts, with `report`")
             cells = [own_cells(row, self.table) for row in rows]
             text = str(cells[0]["text"] or "")
             theirs = list(cells[0])[1 : list(cells[0]).index("text")]  # between `row` and `text`
@@ -43,5 +62,18 @@ class SavedResults:
         return record | {"mentions": checked["mentions"]}
 
 
-def _record_number(row: Row) -> object:
-    return row.place if "mentions" in row.cells else row.cells.get("row", row.place)
+def read_results(
+    path: str | PathLike[str], options: TableOptions | None = None
+) -> list[dict[str, Any]]:
+    """Read what `analyze` or `classify` wrote.
+
+    Args:
+        path: In any output format. A spreadsheet may have been sorted, or given new rows.
+        options: The sheet or the encoding, where the file leaves them open.
+
+    Returns:
+        The records, with their own columns and without scores.
+    """
+    options = options or TableOptions()
+    with open_source(path, options.encoding) as source:
+        return list(SavedResults(Table(source, options)))

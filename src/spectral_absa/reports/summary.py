@@ -1,94 +1,120 @@
-"""Mentions counted by aspect."""
+"""Mentions counted by topic or aspect, as data frames."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from .language import looks_foreign
-from .terms import WHOLE, merge_plurals, term_key
+from ..data.tables.rows import free_name
+from ..data.terms import opinion_key
+from .periods import PERIODS
+from .reviews import ReportOptions, Reviews
+from .tally import FEW as FEW
+from .tally import Tally as Tally
+from .tally import net_sentiment as net_sentiment
+from .tally import polarity as polarity
 
-FEW = 10
-"""Fewer mentions than this are shown as uncertain."""
+Splits = Mapping[str, Sequence[str | None]]
+"""For each further column of a table, each review's value."""
 
-
-class Tally:
-    """Counts records as they stream by."""
-
-    def __init__(self, records: Iterable[Mapping[str, Any]] = ()) -> None:
-        self.texts = self.silent = self.foreign = self.errors = 0
-        self.first_error: str | None = None
-        self.sentiments: dict[str, Counter[str]] = defaultdict(Counter)
-        self.opinions: dict[str, Counter[str]] = defaultdict(Counter)
-        for record in records:
-            self.add(record)
-
-    def add(self, record: Mapping[str, Any]) -> None:
-        self.texts += 1
-        self.foreign += looks_foreign(record["text"])
-        if record.get("error"):
-            self.errors += 1
-            self.first_error = self.first_error or str(record["error"])
-        elif not record["mentions"]:
-            self.silent += 1
-        for mention in record["mentions"]:
-            aspect = term_key(mention["aspect"]) or WHOLE
-            self.sentiments[aspect][mention["sentiment"]] += 1
-            if opinion := term_key(mention.get("opinion")):
-                self.opinions[aspect][opinion] += 1
-
-    @property
-    def labels(self) -> list[str]:
-        found = {label for counts in self.sentiments.values() for label in counts}
-        return sorted(found, key=lambda label: (-polarity(label), label))
-
-    def names(self) -> dict[str, str]:
-        """For each spelling of an aspect, the name that it is counted under."""
-        return merge_plurals({key: counts.total() for key, counts in self.sentiments.items()})
-
-    def table(self) -> pd.DataFrame:
-        sentiments: dict[str, Counter[str]] = defaultdict(Counter)
-        opinions: dict[str, Counter[str]] = defaultdict(Counter)
-        for key, name in self.names().items():
-            sentiments[name] += self.sentiments[key]
-            opinions[name] += self.opinions[key]
-        labels = self.labels
-        rows: list[list[Any]] = [
-            [
-                name,
-                counts.total(),
-                *(counts[label] for label in labels),
-                *(net_sentiment(counts) if any(map(polarity, labels)) else [math.nan] * 3),
-                counts.total() < FEW,
-                sorted(opinions[name], key=lambda word: (-opinions[name][word], word))[:5],
-            ]
-            for name, counts in sentiments.items()
-        ]
-        rows.sort(key=lambda row: (-row[1], row[0]))
-        after = ["net", "net_low", "net_high", "uncertain", "opinions"]
-        return pd.DataFrame(rows, columns=["aspect", "mentions", *labels, *after])
+NO_DATE = "(no date)"
 
 
-def summarize(records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    """A row for each aspect, most mentioned first: counts, net sentiment and usual opinions."""
-    return Tally(records).table()
+@dataclass
+class Cell:
+    """The mentions behind one row of a table."""
+
+    sentiments: Counter[str] = field(default_factory=Counter)
+    opinions: Counter[str] = field(default_factory=Counter)
+    reviews: set[int] = field(default_factory=set)
+    complaining: set[int] = field(default_factory=set)
 
 
-def polarity(label: str) -> int:
-    return ("pos" in label.casefold()) - ("neg" in label.casefold())
+def summarize(
+    records: Iterable[Mapping[str, Any]],
+    by: str | None = None,
+    group: str | None = None,
+    period: str | None = None,
+    *,
+    date_column: str | None = None,
+    date_order: str | None = None,
+) -> pd.DataFrame:
+    """Count mentions: a row for each aspect or topic, most mentioned first.
 
+    Args:
+        records: That were analysed already.
+        by: "aspect", or "topic" for records that have topics.
+        group: A column, for each of whose values there are rows.
+        period: Likewise for each "day", "week", "month", "quarter" or "year".
+        date_column: By default it is found from the content.
+        date_order: "dmy" or "mdy", where the dates leave it open.
 
-def net_sentiment(counts: Counter[str]) -> tuple[float, float, float]:
-    """(positive - negative) / mentions, and its 95% interval.
-
-    The interval is the normal one after adding one positive and one negative mention, which keeps
-    it wide where a few mentions all agree.
+    Returns:
+        The mentions, their number by label, net sentiment from -1 to 1 with its 95% interval, and
+        the usual opinions. With any of `by`, `group` and `period`, also the `reviews` that raise
+        it, their `share` of all in that group and period, and the `complaint_share`.
     """
-    total = counts.total()
-    balance = sum(polarity(label) * count for label, count in counts.items())
-    polar = sum(abs(polarity(label)) * count for label, count in counts.items())
-    net, centre = balance / total, balance / (total + 2)
-    margin = 1.96 * math.sqrt(((polar + 2) / (total + 2) - centre**2) / (total + 2))
-    return net, max(-1, min(net, centre - margin)), min(1, max(net, centre + margin))
+    if by is None and group is None and period is None:
+        return Tally(records).table()
+    if by not in (None, "aspect", "topic"):
+        raise ValueError(f"`by` must be 'aspect' or 'topic', not {by!r}")
+    reviews = Reviews(
+        records, ReportOptions([group] if group else (), date_column, date_order), "records"
+    )
+    if (
+        by == "topic"
+        and any("topic" not in m for x in reviews.records for m in x["mentions"])
+        and not reviews.has_topics
+    ):
+        raise ValueError("the mentions have no topics; give them some with Topics.assign")
+    splits = (reviews.groups if group else {}) | (period_split(reviews, period) if period else {})
+    return breakdown(reviews, by or "aspect", splits)
+
+
+def period_split(reviews: Reviews, period: str) -> dict[str, list[str]]:
+    """Each review's period."""
+    if period not in PERIODS:
+        raise ValueError(f"`period` must be one of {', '.join(PERIODS)}, not {period!r}")
+    if not reviews.dates:
+        raise ValueError("no column holds dates; name it as `date_column`")
+    return {"period": [PERIODS[period](day) if day else NO_DATE for day in reviews.days]}
+
+
+def breakdown(reviews: Reviews, by: str, splits: Splits) -> pd.DataFrame:
+    """A row for each topic or aspect, within each combination of the `splits`."""
+    parts = list(zip(*splits.values(), strict=True)) or [()] * len(reviews)
+    cells: dict[tuple[Any, ...], Cell] = defaultdict(Cell)
+    for number, (record, part) in enumerate(zip(reviews.records, parts, strict=True)):
+        for mention in record["mentions"]:
+            cell = cells[(*part, reviews.subject(mention, by))]
+            cell.sentiments[mention["sentiment"]] += 1
+            cell.opinions.update(filter(None, [opinion_key(mention)]))
+            cell.reviews.add(number)
+            cell.complaining.update([number] if polarity(mention["sentiment"]) < 0 else [])
+
+    found = {label for cell in cells.values() for label in cell.sentiments}
+    labels, sizes = sorted(found, key=lambda label: (-polarity(label), label)), Counter(parts)
+
+    def row(key: tuple[Any, ...]) -> list[Any]:
+        cell, size = cells[key], sizes[key[:-1]]
+        mentions = cell.sentiments.total()
+        net = net_sentiment(cell.sentiments) if any(map(polarity, labels)) else [math.nan] * 3
+        usual = sorted(cell.opinions, key=lambda word: (-cell.opinions[word], word))[:5]
+        shares = len(cell.reviews), len(cell.reviews) / size, len(cell.complaining) / size
+        return [
+            *key,
+            mentions,
+            *(cell.sentiments[x] for x in labels),
+            *net,
+            mentions < FEW,
+            usual,
+            *shares,
+        ]
+
+    order = sorted(cells, key=lambda key: (key[:-1], -cells[key].sentiments.total(), key[-1]))
+    ours = [by, "mentions", *labels, "net", "net_low", "net_high", "uncertain", "opinions"]
+    ours += ["reviews", "share", "complaint_share"]
+    return pd.DataFrame(map(row, order), columns=[*(free_name(x, ours) for x in splits), *ours])

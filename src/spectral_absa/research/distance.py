@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..data.collators import offsets
 from ..data.records import Record, parse_records
 from ..models.passages import Passage, cut_passages, read_sentences, words_under
 from ..models.pipeline_base import PassagePipeline
 from ..models.text import Offsets
+from ..tasks.base import offsets
 from .explanations import run_passage
 
 NO_PATH = 10
@@ -40,7 +40,7 @@ def aspect_sentiment_distance(
             aspect is paired with its gold opinion.
     """
     config = pipeline.model.config
-    if config.task != "aspects" or not config.num_graph_layers:
+    if not getattr(config, "num_graph_layers", 0):
         raise ValueError("the distance needs a spectral classifier with a graph layer")
     words = None if lexicon is None else {word.lower() for word in lexicon}
     means = []

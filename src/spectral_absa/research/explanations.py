@@ -12,6 +12,7 @@ from ..models.passages import Passage, words_under
 from ..models.pipeline_base import PassagePipeline
 from ..models.spans import locate
 from ..models.text import Offsets
+from ..tasks import find_task
 
 
 @dataclass
@@ -52,8 +53,8 @@ class TableExplanation:
 
 def explain(pipeline: PassagePipeline, text: str, aspect: Any = None) -> list[Any]:
     """A `GraphExplanation` per occurrence of `aspect`, or a `TableExplanation` per sentence."""
-    if (pipeline.model.config.task == "aspects") != (aspect is not None):
-        raise ValueError("an aspect model needs an --aspect, and a triplet model takes none")
+    if (aspect is None) != find_task(pipeline.model.config.task).FINDS_ASPECTS:
+        raise ValueError("an aspect model needs an `aspect`, and a triplet model takes none")
     if aspect is not None:
         return [_explain_aspect(pipeline, text, span) for span in locate(text, aspect)]
     inputs = TableInputs(pipeline.tokenizer, pipeline.model.config)(text)
@@ -64,6 +65,7 @@ def explain(pipeline: PassagePipeline, text: str, aspect: Any = None) -> list[An
 
 
 def run_passage(pipeline: PassagePipeline, row: dict[str, Any], **options: Any) -> Any:
+    """The model's whole output on one input."""
     batch = pad_batch([row], pad_token_id=0)
     with torch.no_grad():
         return pipeline.model.eval()(

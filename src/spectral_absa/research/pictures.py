@@ -19,7 +19,7 @@ except ImportError:
     ) from None
 
 if TYPE_CHECKING:
-    from ..training.calibration import Reliability
+    from ..evaluation.calibration import Reliability
 
 MOST_PANELS = 12
 BLUE, ORANGE = "#1763b8", "#b04f00"
@@ -58,12 +58,14 @@ def draw_reliability(fit: "Reliability", path: str | Path) -> None:
 
 
 def picture_format(path: str | Path) -> str:
+    """The format that a path's ending names: svg or png."""
     if (suffix := Path(path).suffix.lower()) not in (".svg", ".png"):
         raise ValueError(f"{path}: a picture must end in .svg or .png")
     return suffix[1:]
 
 
 def save_figure(figure: Figure, path: str | Path) -> None:
+    """Write a picture, which appears only when it is whole."""
     with write_atomically(Path(path)) as draft:
         figure.savefig(draft, format=picture_format(path))
 

@@ -1,1 +1,1 @@
-"""What runs a model besides plain torch: ONNX Runtime, and Ray for many processes."""
+"""Faster ways to run a model on a CPU: ONNX graphs, int8, and the right number of threads."""

@@ -1,5 +1,6 @@
 """ONNX graphs: built on first use, checked against torch, and cached."""
 
+import json
 import logging
 from functools import partial
 from importlib.metadata import version
@@ -9,9 +10,10 @@ from pathlib import Path
 import torch
 
 from .. import models
+from ..cache import cache_root, cached_folder, fingerprint, model_files
 from ..errors import ModelError, first_line, require_extra
-from ..hub.cache import cached_folder, fingerprint, model_files
-from ..hub.loading import load_model
+from ..hub.checkpoints import load_model
+from ..tasks import find_task
 from .quantization import quantize
 from .session import Session, output_name
 from .tracing import PROBES, Network, probe, trace
@@ -23,18 +25,30 @@ TOLERANCES = {"onnx": 1e-3, "onnx-int8": 0.5}
 """The relative error beyond which a graph counts as broken."""
 
 
-def cached_graph(checkpoint: Path, backend: str) -> Path:
+def open_session(checkpoint: Path, backend: str, style: str | None = None) -> Session:
+    """What runs the model in a folder with an ONNX backend."""
+    return Session(cached_graph(checkpoint, backend, style))
+
+
+def cached_graph(checkpoint: Path, backend: str, style: str | None = None) -> Path:
     """The graph of the model in a folder. Past 2 GB, its weights are in a file beside it."""
     require_extra("onnx", f"the backend {backend!r}", "onnxruntime", "onnxscript")
+    config = json.loads((checkpoint / "config.json").read_text("utf-8-sig"))
+    if find_task(config.get("task", "aspects")).FINDS_ASPECTS:
+        style = None  # the graph holds only the encoder, which all styles share
     code = [*Path(models.__path__[0]).glob("*.py"), *Path(__file__).parent.glob("*.py")]
     digest = fingerprint([*model_files(checkpoint), *sorted(code)], version("onnxruntime"))
-    folder = cached_folder(f"{backend}-{digest[:16]}", partial(_build, checkpoint, backend))
-    return folder / FILES[backend]
+    # A model's new graph takes the place of its old one. A bundled model's folder ends in a hash.
+    is_bundled = checkpoint.parent == cache_root()
+    owner = checkpoint.name.rpartition("-")[0] if is_bundled else str(checkpoint.resolve())
+    key = f"{backend}-{fingerprint([], owner, style)[:8]}-{digest[:16]}"
+    return cached_folder(key, partial(_build, checkpoint, backend, style)) / FILES[backend]
 
 
-def _build(checkpoint: Path, backend: str, folder: Path) -> None:
+def _build(checkpoint: Path, backend: str, style: str | None, folder: Path) -> None:
     logger.info("First use of this model with %r: building its graph, in about a minute", backend)
     model, tokenizer = load_model(checkpoint)
+    model.config.style = style or model.config.style
     network, graph = Network(model), folder / FILES[backend]
     batch = probe(model, tokenizer, *PROBES)
     unlike = probe(model, tokenizer, " ".join(PROBES * 3), aspects=1)  # in every dimension

@@ -43,6 +43,7 @@ class Int8Linear(nn.Module):
         self.bias = linear.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """(..., inputs) to (..., outputs)."""
         if self.damping is not None:
             inputs = inputs * self.damping
         rows = inputs.flatten(0, -2)

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from ..errors import ModelError, first_line
 from ..models.inputs import Batch
 
 ROUND = 16
@@ -38,6 +39,7 @@ class Session:
 
 
 def output_name(batch: Batch) -> str:
+    """What the graph's output is called in a batch."""
     return "logits" if "aspect_spans" in batch else "encoder_states"
 
 
@@ -58,12 +60,16 @@ def _open(graph: Path, threads: int) -> Any:
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     options.add_session_config_entry("session.force_spinning_stop", "1")  # torch runs next
-    return onnxruntime.InferenceSession(
-        graph,
-        options,
-        ["CPUExecutionProvider"],
-        disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it joins
-    )
+    try:
+        return onnxruntime.InferenceSession(
+            graph,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it joins
+        )
+    except Exception as error:  # the runtime has a class for each cause
+        cause = f"the graph can't be opened ({first_line(error):.100}); delete {graph.parent}"
+        raise ModelError(cause) from error
 
 
 def _run(session: Any, finish: Callable[[Batch], Any], batch: Batch) -> Any:

@@ -13,6 +13,7 @@ from transformers import PreTrainedTokenizerBase
 
 from ..models.encoders import AbsaPreTrainedModel
 from ..models.inputs import pad_batch
+from ..tasks import find_task
 
 PROBES = (
     "The soup was lovely, but our waiter wasn't kind. I'd still give it 4 stars!",
@@ -32,6 +33,7 @@ class Network(nn.Module):
     def forward(
         self, input_ids: Tensor, attention_mask: Tensor, aspect_spans: Tensor | None = None
     ) -> Tensor:
+        """The classifier's logits, or without `aspect_spans` the encoder's states."""
         if aspect_spans is None:
             return self.model.encode(input_ids, attention_mask)
         return self.model(input_ids, attention_mask, aspect_spans, return_dict=True).logits
@@ -42,7 +44,9 @@ def probe(
 ) -> dict[str, Tensor]:
     """A batch for `Network`."""
     ids = tokenizer(list(texts), truncation=True, max_length=model.config.max_tokens)["input_ids"]
-    spans = {"aspect_spans": [(1, 3)] * aspects} if model.config.task == "aspects" else {}
+    spans = (
+        {} if find_task(model.config.task).FINDS_ASPECTS else {"aspect_spans": [(1, 3)] * aspects}
+    )
     return pad_batch([{"input_ids": row, **spans} for row in ids], tokenizer.pad_token_id or 0)
 
 

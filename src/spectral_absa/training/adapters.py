@@ -9,7 +9,15 @@ from ..models.encoders import AbsaPreTrainedModel
 
 
 def add_lora(model: AbsaPreTrainedModel, rank: int = 16) -> Any:
-    """Wrap `model` for peft. After training, save what `merge_and_unload()` returns."""
+    """Train a model's encoder through LoRA, and its head in full.
+
+    Args:
+        model: Either kind.
+        rank: Of the update to each linear layer.
+
+    Returns:
+        A peft model. After training, save what its `merge_and_unload()` returns.
+    """
     require_extra("lora", "LoRA", "peft")
     from peft import LoraConfig, get_peft_model
 

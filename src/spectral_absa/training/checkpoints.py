@@ -4,30 +4,59 @@ import hashlib
 import json
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
 
 from .. import models
-from ..hub.sharing import move_model
+from ..sharing.folders import move_model
 
 
 class RunFolder:
+    """The folder that a run writes to."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.checkpoints = path / "checkpoints"
         self.draft = self.checkpoints / "finished"
 
+    @contextmanager
+    def locked(self) -> Iterator[Self]:
+        """Keep other runs out. Of a distributed run, the first process holds the lock for all."""
+        if os.environ.get("RANK", "0") != "0":
+            yield self
+            return
+        is_new, lock = not self.path.exists(), FileLock(self.path / ".training.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise FileExistsError(
+                f"another run is writing {self.path}; wait, or choose another"
+            ) from None
+        try:
+            yield self
+        finally:
+            lock.release()
+            with suppress(OSError):
+                Path(lock.lock_file).unlink(missing_ok=True)
+                if is_new:
+                    self.path.rmdir()  # if a refusal has left it empty
+
     def refuse_occupied(self) -> None:
+        """Raise if finishing would replace a model or the user's own files."""
         if (self.path / "config.json").exists():
             raise FileExistsError(
-                f"{self.path} holds a finished model; choose another folder, or pass --overwrite"
+                f"{self.path} holds a finished model; choose another folder, or give `overwrite`"
             )
         ours = ["README.md", "model.safetensors", "tokenizer.json", *os.listdir(models.__path__[0])]
         clashes = [name for name in ours if name[0] != "_" and (self.path / name).exists()]
         if clashes and not self.draft.exists():
             raise FileExistsError(
                 f"{self.path / clashes[0]} would be replaced; "
-                "choose another folder, or pass --overwrite"
+                "choose another folder, or give `overwrite`"
             )
 
     def claim(self, description: Any, overwrite: bool, leads: bool) -> None:
@@ -42,7 +71,7 @@ class RunFolder:
             if not overwrite:
                 raise FileExistsError(
                     f"{self.path} holds an unfinished run with other data or settings; "
-                    "repeat its command, choose another folder, or pass --overwrite"
+                    "repeat its command, choose another folder, or give `overwrite`"
                 )
             shutil.rmtree(self.checkpoints)
         if leads:

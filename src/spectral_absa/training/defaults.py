@@ -7,6 +7,7 @@ import sys
 import torch
 
 from ..models.configuration import AbsaConfig
+from ..tasks import find_task
 from .settings import Settings
 
 ENOUGH_STEPS = 300
@@ -16,17 +17,18 @@ def with_defaults(
     given: Settings, config: AbsaConfig, sentences: int, *, has_dev: bool, is_new: bool
 ) -> Settings:
     """`given`, completed. A trained model (not `is_new`) needs fewer steps and a gentler head."""
-    aspects = config.task == "aspects"
-    batch_size = given.get("per_device_train_batch_size", 16 if aspects and is_new else 8)
+    task = find_task(config.task).DEFAULTS
+    batch_size = given.get("per_device_train_batch_size", task.batch_size if is_new else 8)
     if batch_size < 1:
         raise ValueError(f"per_device_train_batch_size must be at least 1, not {batch_size}")
     processes = int(os.environ.get("WORLD_SIZE", 1))
     epochs = math.ceil(ENOUGH_STEPS / math.ceil(sentences / batch_size / processes))
-    fewest, most = (5 if aspects else 10, 30) if is_new else (3, 10)
+    fewest, most = (task.fewest_epochs, 30) if is_new else (3, 10)
     small = config.get_text_config().hidden_size < 768
     rate = 4e-4 if given.get("lora_rank") else 1e-4 if small else 3e-5
 
-    on_cpu = not torch.accelerator.is_available()
+    is_mac = torch.backends.mps.is_available()  # where the models have never run
+    on_cpu = given.get("use_cpu", is_mac or not torch.accelerator.is_available())
     strategy = given.get("eval_strategy", "no")
     if strategy == "no":
         strategy = "steps" if given.keys() & {"save_steps", "eval_steps"} else "epoch"
@@ -34,7 +36,7 @@ def with_defaults(
         "num_train_epochs": min(max(epochs, fewest), most),
         "per_device_train_batch_size": batch_size,
         "learning_rate": rate,
-        "head_learning_rate": 1e-3 if is_new and not aspects else 5e-4,
+        "head_learning_rate": task.head_learning_rate if is_new else 5e-4,
         "warmup_steps": 0.1,
         "weight_decay": 0.01,
         "save_strategy": strategy,
@@ -52,9 +54,9 @@ def with_defaults(
             "eval_strategy": settings["save_strategy"],
             "eval_steps": settings["save_steps"],
             "load_best_model_at_end": choosing,
-            "metric_for_best_model": "accuracy" if aspects else "f1",
+            "metric_for_best_model": task.best_by,
         } | settings
     for key in "early_stopping_patience", "load_best_model_at_end":
         if given.get(key):
-            raise ValueError(f"{key} needs dev data; pass --dev")
+            raise ValueError(f"{key} needs dev data; give `dev`")
     return settings

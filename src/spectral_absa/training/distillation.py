@@ -9,13 +9,16 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
+from ..cache import fingerprint, model_files
+from ..data.journal import Journal, open_journal
 from ..data.records import Record, parse_records
 from ..data.splits import pool, sentence_key
 from ..errors import DataError
-from ..hub.cache import fingerprint, model_files
-from ..hub.loading import ModelName, load
-from ..jobs.journal import Journal, open_journal
+from ..hub.checkpoints import ModelName
+from ..loading import load
 from ..models.pipeline_base import CHUNK, PassagePipeline, text_of
+from ..tasks import find_task
+from ..tasks.table_rows import SMALL_TABLE as SMALL_TABLE
 from .checkpoints import RunFolder
 from .run import train
 from .settings import Settings, sort_settings
@@ -23,8 +26,6 @@ from .settings import Settings, sort_settings
 logger = logging.getLogger(__name__)
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-SMALL_TABLE = {"num_layers": 1, "table_size": 64, "num_directions": 2}
-SMALL_TABLE |= {"use_char_lstm": False, "use_word_embeddings": False}
 
 
 @dataclass
@@ -32,8 +33,10 @@ class Teacher:
     """A model that labels text.
 
     Args:
+        model: A bundled name, a folder, or a repository on the Hub.
         finder: Finds the aspects that a classifier is asked about, in texts that name none.
-        backend, device: As for `load`.
+        backend: As for `load`.
+        device: Likewise.
     """
 
     model: ModelName
@@ -42,14 +45,15 @@ class Teacher:
     device: Any = None
 
     def load(self, name: ModelName) -> PassagePipeline:
+        """A model on this teacher's backend and device."""
         return load(name, backend=self.backend, device=self.device)
 
     def label(self, pipeline: PassagePipeline, items: list[Any], journal: Journal) -> None:
         """Add a record to the journal for each item that it doesn't hold yet."""
         rest, finder = items[len(journal) :], None
-        if pipeline.model.config.task == "aspects" and not all("aspects" in x for x in rest):
+        if not _finds_aspects(pipeline) and not all("aspects" in x for x in rest):
             finder = self.load(self.finder)
-            if finder.model.config.task == "aspects":
+            if not _finds_aspects(finder):
                 raise ValueError(f"the finder {self.finder} must find aspects, as 'triplets' does")
         progress = iter(tqdm(rest, "Labelling", len(items), initial=len(journal), disable=None))
         while chunk := list(islice(progress, CHUNK)):
@@ -77,6 +81,7 @@ def distill(
     """Have `teacher` label `texts`, and train a student on that. The same call again resumes.
 
     Args:
+        teacher: A model's name, or a `Teacher`.
         texts: Strings, or records with `text` and, for a classifier, perhaps `aspects`.
         student: A trained model to go on from, such as a bundled fast one, in `encoder`'s place.
         data: Labelled records to learn from as well. Their labels win over the teacher's.
@@ -85,7 +90,7 @@ def distill(
     """
     teacher = teacher if isinstance(teacher, Teacher) else Teacher(teacher)
     if student is not None and encoder != SMALL_ENCODER:
-        raise ValueError("give either --encoder, to start anew, or --student, to go on from one")
+        raise ValueError("give either `encoder`, to start anew, or `student`, to go on from one")
     output, gold = Path(output), parse_records(data)
     dev_records = parse_records([] if dev is None else dev)
     if not overwrite:
@@ -118,12 +123,14 @@ def distill(
         )
 
 
+def _finds_aspects(pipeline: PassagePipeline) -> bool:
+    return find_task(pipeline.model.config.task).FINDS_ASPECTS
+
+
 def _student_settings(config: Any, is_new: bool) -> Settings:
-    shared = {name: getattr(config, name) for name in ("labels", "split_sentences", "max_words")}
-    if config.task == "aspects":
-        return shared
-    decoding = {name: getattr(config, name) for name in ("implicit_aspects", "term_threshold")}
-    return shared | decoding | (SMALL_TABLE if is_new else {})
+    defaults = find_task(config.task).DEFAULTS
+    taught = "labels", "split_sentences", "max_words", *defaults.taught
+    return {name: getattr(config, name) for name in taught} | (defaults.student if is_new else {})
 
 
 def _new_items(texts: Iterable[Any], labelled: list[Record]) -> list[dict[str, Any]]:

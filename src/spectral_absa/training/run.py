@@ -10,35 +10,35 @@ import torch
 from datasets import Dataset
 from transformers import EarlyStoppingCallback, set_seed
 
-from ..data.collators import AbsaCollator, encode_dataset
-from ..data.records import Record, parse_records
+from ..data.records import Checked, Record, parse_records
 from ..data.splits import without
-from ..hub.loading import ModelName, make_pipeline
+from ..errors import saving
+from ..evaluation.calibration import calibrate, forget_calibration
+from ..hub.checkpoints import ModelName, load_model
+from ..loading import make_pipeline
 from ..models.card import write_card
 from ..runtimes.threads import limit_threads
+from ..sharing.uploads import push, require_token
+from ..tasks import all_tasks, find_task
 from .adapters import add_lora
-from .calibration import calibrate, forget_calibration
 from .checkpoints import RunFolder
+from .collators import AbsaCollator, encode_dataset
 from .defaults import with_defaults
 from .freezing import freeze_layers
 from .glove import read_glove
 from .layers import keep_layers
-from .metrics import compute_aesc_metrics, compute_aspect_metrics, compute_triplet_metrics
 from .settings import Settings, sort_settings
 from .start import Start, labels_in, start_from_encoder, start_from_model
 from .trainer import AbsaTrainer, AbsaTrainingArguments
 
 logger = logging.getLogger(__name__)
 
-METRICS = {
-    "aspects": compute_aspect_metrics,
-    "triplets": compute_triplet_metrics,
-    "aesc": compute_aesc_metrics,
-}
+METRICS = {name: task.compute_metrics for name, task in all_tasks().items()}
+_CARRY_ON = "make room on the disk, and the same command carries on"
 
 
 def train(
-    task: str,
+    task: str | None,
     data: Iterable[Any],
     output: str | Path,
     *,
@@ -53,43 +53,121 @@ def train(
     """Train and save a model. The same call again resumes a run that was cut short.
 
     Args:
-        task: "aspects", "triplets" or "aesc".
+        task: "aspects", "triplets" or "aesc". With `model`, None takes that model's.
         data: Labelled records, such as a `datasets.Dataset`.
+        output: The folder for the model.
         encoder: Start a new head on this encoder, or ...
         model: ... go on from this trained model.
         dev: Records that choose the best epoch and calibrate the scores. Without them the last
             epoch is kept.
         settings: Fields of the model's config and of `AbsaTrainingArguments`, and `labels`.
-        data_names, dev_name: What the model card calls the data.
+        overwrite: Replace a finished model, or another run's checkpoints.
+        data_names: What the model card calls the training data.
+        dev_name: What it calls the dev data.
 
     Returns:
         The saved model's scores on `dev`.
     """
-    if task not in METRICS:
-        raise ValueError(f"there is no task {task!r}; choose from {', '.join(METRICS)}")
     if (encoder is None) == (model is None):
-        raise ValueError("give either --encoder, to start anew, or --model, to go on from one")
-    folder = RunFolder(Path(output))
-    if not overwrite:
-        folder.refuse_occupied()
-    records, dev_records = parse_records(data), parse_records([] if dev is None else dev)
-    if shared := len(dev_records) - len(without(dev_records, records)):
-        logger.warning("%d texts are in both train and dev, which flatters the dev scores", shared)
-
+        raise ValueError("give either `encoder`, to start anew, or `model`, to go on from one")
+    if task is None and model is None:
+        raise ValueError("a new model needs a `task`: aspects, triplets or aesc")
+    task = task or load_model(str(model))[0].config.task
     model_settings, given = sort_settings(settings or {}, task)
-    limit_threads()
-    set_seed(given.get("seed", 42))
-    labels = model_settings.pop("labels", None) or labels_in(records + dev_records, task)
-    glove = given.get("word_vectors")
-    network, tokenizer = _start(task, encoder, model, labels, model_settings, glove, records)
-    forget_calibration(network.config)
-    rows = encode_dataset(records, tokenizer, network.config)
-    dev_rows = (
-        _by_length(encode_dataset(dev_records, tokenizer, network.config)) if dev_records else None
-    )
-    arguments = with_defaults(
-        given, network.config, len(rows), has_dev=bool(dev_rows), is_new=not model
-    )
+    destination = _destination(given)
+    with RunFolder(Path(output)).locked() as folder:
+        if not overwrite:
+            folder.refuse_occupied()
+        records, dev_records = parse_records(data), parse_records([] if dev is None else dev)
+        if shared := len(dev_records) - len(without(dev_records, records)):
+            logger.warning(
+                "%d texts are in both train and dev, which flatters the dev scores", shared
+            )
+
+        limit_threads()
+        set_seed(given.get("seed", 42))
+        glove = given.get("word_vectors")
+        start = _start(task, encoder, model, model_settings, glove, Checked(records + dev_records))
+        trainer = _trainer(start, given, folder, records, dev_records, is_new=not model)
+        args = trainer.args
+        with args.main_process_first(local=False):
+            run = [task, encoder, str(model), dict(settings or {}), args.world_size]
+            folder.claim([*run, records, dev_records], overwrite, leads=args.should_save)
+        network = _fit(trainer, folder)
+
+        pipeline = make_pipeline(network, start.tokenizer, args.device)
+        scores = calibrate(pipeline, dev_records) if dev_records else {}
+        if args.should_save:
+            with saving(folder.path, _CARRY_ON):
+                network.save_pretrained(folder.draft)
+                start.tokenizer.save_pretrained(folder.draft)
+                write_card(
+                    network.config,
+                    folder.draft,
+                    datasets=data_names,
+                    scores={f"{dev_name}:dev": scores},
+                    details=_describe(trainer, len(records), continued=bool(model)),
+                )
+                folder.finish()
+        trainer.accelerator.wait_for_everyone()
+    if destination and args.should_save:
+        private = given.get("hub_private_repo") is not False
+        logger.info("Uploaded to %s", push(folder.path, destination, private=private))
+    return scores
+
+
+def _destination(given: Settings) -> str | None:
+    """Takes pushing out of `Trainer`'s hands, which would publish the checkpoints' folder."""
+    if not given.pop("push_to_hub", False):
+        return None
+    if not given.get("hub_model_id"):
+        raise ValueError("push_to_hub needs the setting hub_model_id, as owner/name")
+    require_token()
+    return given["hub_model_id"]
+
+
+def _start(
+    task: str,
+    encoder: str | None,
+    model: ModelName | None,
+    settings: Settings,
+    glove: str | None,
+    records: list[Record],
+) -> Start:
+    named = settings.pop("labels", None)
+    labels = named or labels_in(records, task)
+    if not isinstance(labels, list) or len({str(label) for label in labels}) < len(labels):
+        raise ValueError(f'labels must be a list of distinct names, as in ["a", "b"], not {labels}')
+    labels = [str(label) for label in labels]
+    has_embeddings = "use_word_embeddings" in find_task(task).CONFIG.setting_names()
+    if glove and (model or not has_embeddings or settings.get("use_word_embeddings") is False):
+        raise ValueError("word_vectors needs a new pair-table model with use_word_embeddings")
+    if model is not None:
+        return start_from_model(model, task, labels, settings, keep_labels=not named)
+    if not glove:
+        return start_from_encoder(str(encoder), task, labels, settings)
+    vectors = read_glove(glove, (record["text"] for record in records))
+    table = torch.tensor(list(vectors.values()))
+    settings = settings | {"word_vocabulary": list(vectors), "word_embedding_size": table.shape[1]}
+    start = start_from_encoder(str(encoder), task, labels, settings)
+    start.model.head.words.embedding.weight.data[: len(table)] = table
+    return start
+
+
+def _trainer(
+    start: Start,
+    given: Settings,
+    folder: RunFolder,
+    records: list[Record],
+    dev_records: list[Record],
+    is_new: bool,
+) -> AbsaTrainer:
+    network, tokenizer = start
+    config = network.config
+    forget_calibration(config)
+    rows = encode_dataset(records, tokenizer, config)
+    dev_rows = _by_length(encode_dataset(dev_records, tokenizer, config)) if dev_records else None
+    arguments = with_defaults(given, config, len(rows), has_dev=bool(dev_rows), is_new=is_new)
     args = AbsaTrainingArguments(str(folder.checkpoints), **arguments)
 
     keep_layers(network.base_model, args.keep_layers)
@@ -97,80 +175,31 @@ def train(
         network.base_model.get_input_embeddings().requires_grad_(False)
     learner = add_lora(network, args.lora_rank) if args.lora_rank else network
     freeze_layers(network.base_model, args.freeze_layers)
-    with args.main_process_first(local=False):
-        run = [
-            task,
-            encoder,
-            str(model),
-            dict(settings or {}),
-            args.world_size,
-            records,
-            dev_records,
-        ]
-        folder.claim(run, overwrite, leads=args.should_save)
     patience = args.early_stopping_patience
-    trainer = AbsaTrainer(
+    return AbsaTrainer(
         learner,
         args,
         AbsaCollator(tokenizer),
         rows,
         dev_rows,
         processing_class=tokenizer,
-        compute_metrics=METRICS[task],
+        compute_metrics=METRICS[config.task],
         callbacks=[EarlyStoppingCallback(patience)] if patience else None,
     )
-    if checkpoint := folder.last_checkpoint() or args.resume_from_checkpoint:
-        logger.info("Resuming from %s", checkpoint)
-    trainer.train(checkpoint)
 
+
+def _fit(trainer: AbsaTrainer, folder: RunFolder) -> Any:
+    if checkpoint := folder.last_checkpoint() or trainer.args.resume_from_checkpoint:
+        logger.info("Resuming from %s", checkpoint)
+    with saving(folder.checkpoints, _CARRY_ON):
+        trainer.train(checkpoint)
     network = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
-    network = network.merge_and_unload() if args.lora_rank else network
+    network = network.merge_and_unload() if trainer.args.lora_rank else network
     if not all(math.isfinite(weight.detach().sum()) for weight in network.parameters()):
         raise ValueError(
             "training diverged to weights that aren't finite; lower the learning rates"
         )
-    scores = {}
-    if dev_records:
-        scores = calibrate(make_pipeline(network, tokenizer, args.device), dev_records)
-    if args.should_save:
-        network.save_pretrained(folder.draft)
-        tokenizer.save_pretrained(folder.draft)
-        write_card(
-            network.config,
-            folder.draft,
-            datasets=data_names,
-            scores={f"{dev_name}:dev": scores},
-            details=_describe(trainer, len(records), continued=bool(model)),
-        )
-        folder.finish()
-    trainer.accelerator.wait_for_everyone()
-    return scores
-
-
-def _start(
-    task: str,
-    encoder: str | None,
-    model: ModelName | None,
-    labels: Any,
-    settings: Settings,
-    glove: str | None,
-    records: list[Record],
-) -> Start:
-    if not isinstance(labels, list) or len({str(label) for label in labels}) < len(labels):
-        raise ValueError(f'labels must be a list of distinct names, as in ["a", "b"], not {labels}')
-    labels = [str(label) for label in labels]
-    if glove and (model or task == "aspects" or settings.get("use_word_embeddings") is False):
-        raise ValueError("word_vectors needs a new pair-table model with use_word_embeddings")
-    if model is not None:
-        return start_from_model(model, task, labels, settings)
-    if not glove:
-        return start_from_encoder(str(encoder), task, labels, settings)
-    vectors = read_glove(glove, (record["text"] for record in records))
-    table = torch.tensor(list(vectors.values()))
-    settings = settings | {"word_vocabulary": list(vectors), "word_embedding_size": table.shape[1]}
-    network, tokenizer = start_from_encoder(str(encoder), task, labels, settings)
-    network.head.words.embedding.weight.data[: len(table)] = table
-    return network, tokenizer
+    return network
 
 
 def _by_length(rows: Dataset) -> Dataset:

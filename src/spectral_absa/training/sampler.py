@@ -25,6 +25,7 @@ class LengthBatches:
             raise ValueError(f"{len(lengths)} sentences are too few for {processes} processes")
 
     def set_epoch(self, epoch: int) -> None:
+        """Choose the order of the next pass."""
         self.epoch = epoch
 
     def __len__(self) -> int:

@@ -12,11 +12,9 @@ from transformers import PreTrainedConfig
 from ..data.files import open_source
 from ..errors import DataError
 from ..models.configuration import (
-    AbsaConfig,
-    PairTableTripletConfig,
-    SpectralAspectConfig,
     refuse_unknown,
 )
+from ..tasks import find_task
 from .trainer import AbsaTrainingArguments
 
 Settings = dict[str, Any]
@@ -45,7 +43,7 @@ def read_settings(recipe: Path | None, assignments: Iterable[str]) -> Settings:
 
 def sort_settings(settings: Mapping[str, Any], task: str) -> tuple[Settings, Settings]:
     """Split into fields of the model's config and fields of the training arguments."""
-    config: type[AbsaConfig] = SpectralAspectConfig if task == "aspects" else PairTableTripletConfig
+    config = find_task(task).CONFIG
     inherited = {field.name for field in dataclasses.fields(PreTrainedConfig)}
     fields = {*config.setting_names(), "labels"} - inherited
     refuse_unknown(settings, sorted((fields | set(_ARGUMENTS)) - _SET_ELSEWHERE))

@@ -3,40 +3,46 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from huggingface_hub.errors import StrictDataclassError
 from transformers import AutoTokenizer, PreTrainedTokenizerBase
 
-from ..data.records import CONFLICT, Record
+from ..data.records import Record
 from ..errors import ModelError, first_line
-from ..hub.loading import ModelName, load_model
-from ..models import PairTableTripletModel, RobertaForSpectralAspectClassification
+from ..hub.checkpoints import ModelName, load_model
 from ..models.encoders import AbsaPreTrainedModel
+from ..tasks import find_task
 from .settings import Settings
 
 logger = logging.getLogger(__name__)
 
-Start = tuple[AbsaPreTrainedModel, PreTrainedTokenizerBase]
+
+class Start(NamedTuple):
+    """A model that is ready to train."""
+
+    model: AbsaPreTrainedModel
+    tokenizer: PreTrainedTokenizerBase
 
 
 def labels_in(records: Iterable[Record], task: str) -> list[str]:
-    found = {mention["sentiment"] for record in records for mention in record["mentions"]}
-    labels = sorted(found - {CONFLICT} if task == "aesc" else found)
+    """The labels that a model for this task learns from the records, in order."""
+    found = {m["sentiment"].casefold(): m["sentiment"] for x in records for m in x["mentions"]}
+    labels = sorted(set(found.values()) - find_task(task).UNSCORED)
     return sorted(labels, key=int) if all(re.fullmatch(r"-?\d+", x) for x in labels) else labels
 
 
 def start_from_encoder(name: str, task: str, labels: Sequence[str], settings: Settings) -> Start:
+    """A new head on a pretrained encoder."""
     if len(labels) < 2:
-        raise ValueError(f"the data has only the labels {labels}; name all with --set labels=[...]")
-    settings = {**settings, "id2label": dict(enumerate(labels))}
+        raise ValueError(
+            f"the data has only the labels {labels}; name all in the setting labels=[...]"
+        )
+    settings = find_task(task).SETTINGS | settings | {"id2label": dict(enumerate(labels))}
     try:
-        if task == "aspects":
-            model = RobertaForSpectralAspectClassification.from_encoder(name, **settings)
-        else:
-            model = PairTableTripletModel.from_encoder(name, task=task, **settings)
-        return model, AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model = find_task(task).MODEL.from_encoder(name, **settings)
+        return Start(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False))
     except StrictDataclassError as error:
         raise _bad_setting(error) from None
     except OSError as error:
@@ -45,21 +51,24 @@ def start_from_encoder(name: str, task: str, labels: Sequence[str], settings: Se
 
 
 def start_from_model(
-    name: ModelName, task: str, labels: Sequence[str], settings: Settings
+    name: ModelName, task: str, labels: Sequence[str], settings: Settings, keep_labels: bool = True
 ) -> Start:
+    """A trained model, adapted. With `keep_labels`, it keeps those that the data lacks."""
     model, tokenizer = load_model(name)
-    if (task == "aspects") != (model.config.task == "aspects"):
-        raise ValueError(f"{name} is a model for {model.config.task}, not for {task}; see --task")
-    if len(labels) < 2 and set(labels) <= set(model.config.labels):
+    if find_task(task).CONFIG is not find_task(model.config.task).CONFIG:
+        raise ValueError(f"{name} is a model for {model.config.task}, not for {task}; see `task`")
+    known = {label.casefold(): label for label in model.config.labels}
+    labels = [known.get(label.casefold(), label) for label in labels]
+    if (keep_labels or len(labels) < 2) and set(labels) < set(known.values()):
+        lacking = sorted(set(known.values()) - set(labels))
+        logger.warning(
+            "The data has no %s; the model keeps it, but will give it less", ", ".join(lacking)
+        )
         labels = model.config.labels
-    if task != "aspects":
-        settings = {**settings, "task": task}
-    if task == "aesc":
-        settings = {"implicit_aspects": False, "implied_opinions": False, **settings}
     if settings.get("implicit_aspects") is False:
         settings = {"implied_opinions": False, **settings}
     try:
-        return adapt(model, labels, **settings), tokenizer
+        return Start(adapt(model, labels, **find_task(task).SETTINGS | settings), tokenizer)
     except StrictDataclassError as error:
         raise _bad_setting(error) from None
 
@@ -70,6 +79,14 @@ def adapt(
     """`model` with another label set or other settings, and every weight that still fits.
 
     A new label set gets a new output layer, in which a label that was there before keeps its row.
+
+    Args:
+        model: A trained model, which stays as it is.
+        labels: The names of the sentiments.
+        **settings: Fields of its config.
+
+    Returns:
+        A new model, or `model` itself if nothing changes.
     """
     old = model.config.labels
     labels = old if set(labels) == set(old) else list(labels)
@@ -81,11 +98,10 @@ def adapt(
     before, after = model.state_dict(), adapted.state_dict()
 
     kept_rows = {new: old.index(label) for new, label in enumerate(labels) if label in old}
-    table_rows = {0: 0} | {new + 1: row + 1 for new, row in kept_rows.items()}  # 0 is "no pair"
-    outputs = {
-        "head.classifier": kept_rows if config.task == "aspects" else table_rows,
-        "head.verdicts.classifier": kept_rows,
-    }
+    shift = find_task(config.task).OTHER_OUTPUTS
+    shifted = {row: row for row in range(shift)}
+    shifted |= {new + shift: row + shift for new, row in kept_rows.items()}
+    outputs = {"head.classifier": shifted, "head.verdicts.classifier": kept_rows}
     fresh = set()
     with torch.no_grad():
         for key, weight in after.items():

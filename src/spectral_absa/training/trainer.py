@@ -45,6 +45,7 @@ class AbsaTrainer(Trainer):
     optimizer: Optimizer | None
 
     def get_train_dataloader(self) -> DataLoader:
+        """Batches of similar length, unless the arguments ask for another order."""
         args, rows = self.args, self.train_dataset
         if args.train_sampling_strategy not in ("random", "group_by_length"):
             return super().get_train_dataloader()
@@ -66,6 +67,7 @@ class AbsaTrainer(Trainer):
         return prepare_data_loader(loader, args.device, 1, 0, put_on_device=True)
 
     def create_optimizer(self, model: Any = None) -> Optimizer:
+        """An optimizer with a group for each learning rate and weight decay."""
         if self.optimizer is None:
             model = model or self.model
             decayed = set(self.get_decay_parameter_names(model))

@@ -18,6 +18,7 @@ Line = tuple[str, str]
 
 
 def aesc_entries(folder: Path) -> Iterator[Entry]:
+    """An entry for each sentence."""
     if missing := [name for name in FILES if not (folder / name).is_file()]:
         cause = f"a folder must be one split of an AESC set, but this one lacks {missing[0]}"
         raise DataError.at(folder, cause)

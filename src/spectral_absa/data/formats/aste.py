@@ -22,12 +22,14 @@ class SplitText:
         self.words = [match.span() for match in re.finditer(r"\S+", text)]
 
     def span(self, first: int, last: int) -> dict[str, int]:
+        """The offsets of the words `first` to `last`, both included."""
         if not 0 <= first <= last < len(self.words):
             raise ValueError(f"words {first} to {last} don't fit a text of {len(self.words)} words")
         return {"start": self.words[first][0], "end": self.words[last][1]}
 
 
 def aste_entries(source: Source) -> Iterator[Entry]:
+    """An entry for each line."""
     for number, line in source.lines():
         tagged = re.search(rf"{SEPARATOR}[^\s\[]\S*=", line)
         yield source.place(number), partial(_parse_tags if tagged else _parse_indexes, line)
@@ -89,6 +91,7 @@ def _tagged_terms(text: SplitText, tagging: str, pattern: str) -> list[tuple[str
 
 
 def polarity(label: object) -> str:
+    """The sentiment that "POS", "NEU" or "NEG" stands for."""
     if not isinstance(label, str) or label not in POLARITIES:
         raise ValueError(f"the sentiment {label!r} is none of {', '.join(POLARITIES)}")
     return POLARITIES[label]

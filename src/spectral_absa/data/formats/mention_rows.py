@@ -1,10 +1,12 @@
 """Tables with one row for each mention: how spreadsheets show records, and how users label."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from ...models.spans import find_term, read_offset
 from ..tables.columns import fold
 from ..tables.rows import is_blank
 
@@ -13,6 +15,8 @@ MENTION_COLUMNS = ["aspect", "opinion", "sentiment", "score", *SPAN_COLUMNS]
 
 _FORMULA = re.compile(r"'*(\s*[-=+@]|[\t\r])")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_TRUTHS = dict.fromkeys(["true", "yes", "1", "1.0", "x"], True)
+_TRUTHS |= dict.fromkeys(["false", "no", "0", "0.0"], False)
 _SYNONYMS = {
     "aspect": ("aspect", "aspectterm", "target", "term", "span"),
     "opinion": ("opinion", "opinionterm"),
@@ -21,6 +25,8 @@ _SYNONYMS = {
     "aspect_end": ("aspectend", "end", "to"),
     "opinion_start": ("opinionstart",),
     "opinion_end": ("opinionend",),
+    "opinion_implied": ("opinionimplied",),
+    "topic": ("topic",),
 }
 
 
@@ -30,16 +36,16 @@ def guard(cell: str) -> str:
 
 
 def unguard(cell: Any) -> Any:
-    return (
-        cell[1:] if isinstance(cell, str) and cell and guard(cell[1:]) == cell != cell[1:] else cell
-    )
+    """A cell without the apostrophe that `guard` gave it."""
+    is_guarded = isinstance(cell, str) and cell.startswith("'") and guard(cell[1:]) == cell
+    return cell[1:] if is_guarded else cell
 
 
 def flatten(record: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """The cells of each mention. A record with none gives one empty row."""
     unpaired = [{"opinion": opinion} for opinion in record.get("opinions") or []]
     for mention in [*record["mentions"], *unpaired] or [{}]:
-        cells = {"sentiment": mention.get("sentiment"), "score": mention.get("score")}
+        cells = {key: mention[key] for key in mention.keys() - {"aspect", "opinion", "scores"}}
         for role in "aspect", "opinion":
             if span := mention.get(role):
                 cells[role] = span["text"]
@@ -66,16 +72,50 @@ def _label_columns(columns: tuple[str, ...]) -> dict[str, str]:
 
 def unflatten(text: str, cells: Mapping[str, Any]) -> dict[str, Any]:
     """The raw record of one row."""
-    aspect, opinion = read_span(cells, "aspect"), read_span(cells, "opinion")
+    aspect, opinion = (_as_edited(text, read_span(cells, role)) for role in ("aspect", "opinion"))
     sentiment = _cell(cells, "sentiment")
     if sentiment is None and aspect is None:
         return {"text": text, "mentions": [], "opinions": [opinion] if opinion else []}
     sentiment = sentiment.strip() if isinstance(sentiment, str) else sentiment
     mention = {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
-    return {"text": text, "mentions": [mention]}
+    return {"text": text, "mentions": [mention | _further_fields(cells)]}
+
+
+def _further_fields(cells: Mapping[str, Any]) -> dict[str, Any]:
+    """In our own tables, those are the columns between the offsets and `error`."""
+    names = list(cells)
+    if cells.keys() >= {"row", "error", *MENTION_COLUMNS}:
+        ours = names[names.index("opinion_end") + 1 : names.index("error")]
+        fields = {x: cells[x] for x in ours if x != "sentence" and not x.startswith("score_")}
+    else:
+        fields = {key: _cell(cells, key) for key in ("opinion_implied", "topic")}
+    fields = {key: value for key, value in fields.items() if not is_blank(value)}
+    if "opinion_implied" in fields:
+        said = str(fields["opinion_implied"]).strip().lower()
+        fields["opinion_implied"] = _TRUTHS.get(said, said)
+    if str(fields.get("more_topics")).startswith("["):
+        fields["more_topics"] = json.loads(fields["more_topics"])
+    return fields
+
+
+def _as_edited(text: str, span: dict[str, Any] | None) -> dict[str, Any] | None:
+    """A term that was corrected by hand wins over its old offsets, which say only near where."""
+    if not span or span.get("start") is None or span.get("end") is None or not span.get("text"):
+        return span
+    try:
+        start, end = read_offset(span, "start"), read_offset(span, "end")
+    except ValueError:
+        return span  # the record's check names the row
+    if text[start:end].lower() == span["text"].lower():
+        return span
+    if not (places := find_term(text, span["text"])):
+        return {"text": span["text"]}
+    start, end = min(places, key=lambda place: abs(place[0] - start))
+    return {"start": start, "end": end}
 
 
 def read_span(cells: Mapping[str, Any], role: str) -> dict[str, Any] | None:
+    """A row's aspect or opinion, with any offsets that it gives."""
     term = _cell(cells, role)
     if term is None or isinstance(term, dict):
         return term

@@ -82,7 +82,9 @@ def _quoted_record(line: str) -> dict[str, Any]:
     mentions = []
     for aspect, topic, sentiment, opinion in labels:
         pairs = [(a, o) for a in _places(text, aspect) for o in _places(text, opinion)]
-        a, o = min(pairs, key=lambda pair: abs(pair[0]["start"] - pair[1]["start"]) if all(pair) else 0)
+        a, o = min(
+            pairs, key=lambda pair: abs(pair[0]["start"] - pair[1]["start"]) if all(pair) else 0
+        )
         mentions.append(quadruple(a, topic, sentiment, o))
     return {"text": text, "mentions": mentions}
 

@@ -21,40 +21,52 @@ def semeval_entries(source: Source) -> Iterator[Entry]:
 def semeval_reviews(source: Source) -> Iterator[list[Entry]]:
     """The entries, review by review."""
     root, places = _parse(source)
+    has_terms = root.find(".//aspectTerm") is not None  # 2014's categories aren't tied to them
+    tags = {"aspectTerm"} if has_terms else {"Opinion", "aspectCategory"}
     for review in root if root.find(".//sentence") is not None else [root]:
-        yield [(places[x], partial(_record, x, places)) for x in review.iter("sentence")]
+        yield [(places[x], partial(_record, x, tags, places)) for x in review.iter("sentence")]
 
 
-def _record(sentence: Element, places: dict[Element, str]) -> dict[str, Any]:
+def _record(sentence: Element, tags: set[str], places: dict[Element, str]) -> dict[str, Any]:
     if (body := sentence.find("text")) is None or len(body):
         raise ValueError("a <sentence> needs a <text> that holds plain text")
-    text, mentions = body.text or "", []
-    for element in (*sentence.iter("aspectTerm"), *sentence.iter("Opinion")):
+    text = body.text or ""
+    mentions: dict[str, Any] = {}
+    for element in (element for element in sentence.iter() if element.tag in tags):
         read = partial(_oats_mention, text) if "opinion_phrase" in element.attrib else _mention
         try:
             [mention] = parse_record({"text": text, "mentions": [read(element)]})["mentions"]
         except ValueError as error:
             raise DataError.at(places[element], error) from None
-        if mention not in mentions:  # 2016 repeats a target under each of its categories
-            mentions.append(mention)
-    return {"text": text, "mentions": mentions}
+        # 2016 repeats a target under each of its categories, and that is still one mention.
+        is_2016 = "target" in element.attrib and "opinion_phrase" not in element.attrib
+        first = mentions.setdefault(
+            repr(mention | {"topic": None} if is_2016 else mention), mention
+        )
+        if mention.get("topic") not in [first.get("topic"), *first.get("more_topics", [])]:
+            first["more_topics"] = [*first.get("more_topics", []), mention["topic"]]
+    return {"text": text, "mentions": list(mentions.values())}
 
 
 def _mention(element: Element) -> dict[str, Any]:
     name = "term" if element.tag == "aspectTerm" else "target"
     try:
-        term, sentiment = element.attrib[name], element.attrib["polarity"]
-        if name == "target" and term == "NULL":
-            return {"aspect": None, "sentiment": sentiment}
-        start, end = element.attrib["from"], element.attrib["to"]
+        mention: dict[str, Any] = {"sentiment": element.attrib["polarity"]}
+        mention |= {"topic": element.get("category")} if element.get("category") else {}
+        has_only_a_category = "topic" in mention and name not in element.attrib
+        if has_only_a_category or element.get("target") == "NULL":
+            return mention | {"aspect": None}
+        term, start, end = (element.attrib[key] for key in (name, "from", "to"))
     except KeyError as error:
         raise ValueError(f"<{element.tag}> lacks the attribute {error}") from None
-    return {"aspect": {"text": term, "start": start, "end": end}, "sentiment": sentiment}
+    return {**mention, "aspect": {"text": term, "start": start, "end": end}}
 
 
 def _oats_mention(text: str, element: Element) -> dict[str, Any]:
     aspect, opinion = (_oats_span(text, element, role) for role in ("target", "opinion_phrase"))
-    return quadruple(aspect, element.get("category", ""), element.get("polarity", "").lower(), opinion)
+    return quadruple(
+        aspect, element.get("category", ""), element.get("polarity", "").lower(), opinion
+    )
 
 
 def _oats_span(text: str, element: Element, role: str) -> dict[str, int] | None:

@@ -13,6 +13,7 @@ POLARITIES = {"-1": "negative", "0": "neutral", "1": "positive"}
 
 
 def twitter_entries(source: Source) -> Iterator[Entry]:
+    """An entry for each three lines."""
     lines = list(source.lines())
     for first in range(0, len(lines), 3):
         place = source.place(lines[first][0])

@@ -11,6 +11,9 @@ _SUBJECTS = "(customer|user|guest|product|client|full)?(review|comment|feedback|
 _TEXT_NAMES = re.compile(
     f"{_SUBJECTS}(text|body|content)?|(full)?texts?|body|content|sentences?|verbatims?"
 )
+_HEADLINE = re.compile(
+    "title|headline|subject|summary|liked?$|likes$|^pros$|^cons$|^positive|^negative"
+)
 
 
 def fold(name: object) -> str:
@@ -19,17 +22,18 @@ def fold(name: object) -> str:
 
 
 def names_text(name: object, wanted: str | None = None) -> bool:
+    """Whether a column's name is the `wanted` one, or with none a usual name for texts."""
     return fold(name) == fold(wanted) if wanted else bool(_TEXT_NAMES.fullmatch(fold(name)))
 
 
 def find_column(
     columns: Iterable[str], wanted: str, flag: str, source: str, kind: str = "column"
 ) -> str:
-    """The column or sheet that a user named, in any letter case."""
+    """The column or sheet that a user named, in any letter case. `flag` is its setting's name."""
     columns = list(columns)
     matches = [wanted] if wanted in columns else [c for c in columns if fold(c) == fold(wanted)]
     if len(matches) != 1:
-        cause = f"no single {kind} is called {wanted!r}; give {flag} one of {listing(columns)}"
+        cause = f"no single {kind} is called {wanted!r}; give `{flag}` one of {listing(columns)}"
         raise DataError.at(source, cause)
     return matches[0]
 
@@ -38,9 +42,9 @@ def find_text_column(sample: Sequence[Row], wanted: str | None, source: str) -> 
     """By its name if it has a usual one, else the one column with far more words than the rest."""
     columns = list(dict.fromkeys(name for row in sample for name in row.cells))
     if wanted is not None:
-        return find_column(columns, wanted, "--column", source)
+        return find_column(columns, wanted, "column", source)
     values = {c: [r.cells[c] for r in sample if not is_blank(r.cells.get(c))] for c in columns}
-    words = {c: sum(map(_words, cells)) / max(len(cells), 1) for c, cells in values.items()}
+    words = {c: sum(map(count_words, cells)) / max(len(cells), 1) for c, cells in values.items()}
     prose = [c for c in columns if words[c] >= 2.5]
     if len(columns) == 1 or ("text" in columns and (words["text"] or not prose)):
         return "text" if "text" in columns else columns[0]
@@ -53,16 +57,31 @@ def find_text_column(sample: Sequence[Row], wanted: str | None, source: str) -> 
         blank = [c for c in columns if names_text(c) and not values[c]]
         choices = [*named, *blank, *choices] or [c for c in columns if words[c]]
     if len(choices) != 1:
-        cause = f"which column holds the text? Give --column one of {listing(choices or columns)}"
+        cause = f"which column holds the text? Give `column` one of {listing(choices or columns)}"
         raise DataError.at(source, cause)
     return choices[0]
 
 
+def prose_columns(sample: Sequence[Row]) -> list[str]:
+    """The columns of free text: cells of several words that mostly differ."""
+    columns = dict.fromkeys(name for row in sample for name in row.cells)
+    values = {c: [r.cells[c] for r in sample if not is_blank(r.cells.get(c))] for c in columns}
+
+    def is_prose(name: str, cells: list[Any]) -> bool:
+        fewest_words = 1.5 if _HEADLINE.search(fold(name)) else 2.5
+        varied = 2 * len(set(map(str, cells))) > len(cells)
+        return varied and sum(map(count_words, cells)) >= fewest_words * len(cells)
+
+    return [name for name, cells in values.items() if is_prose(name, cells)]
+
+
 def listing(names: Iterable[str]) -> str:
+    """Names for a message."""
     return ", ".join(f"{name!r:.60}" for name in names)
 
 
-def _words(cell: Any) -> float:
+def count_words(cell: Any) -> float:
+    """The words in a cell. In a script without spaces, two characters count as one."""
     if not isinstance(cell, str):
         return 0
     unspaced = len(re.findall("[\u0e00-\u0eff\u3040-\u9fff]", cell))

@@ -12,6 +12,7 @@ from ..files import MAX_CELL, Source
 from .columns import names_text
 from .header import SAMPLE, Line, looks_like_header, name_rows, named_header, usual_width
 from .rows import Row, TableOptions, is_blank
+from .shapes import are_whole_rows
 
 SEPARATORS = "\t,;|"
 _ONE_COLUMN = "\ud800"  # never in the text
@@ -19,48 +20,66 @@ _HINT = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
 
 
 class Dialect(NamedTuple):
+    """How a file's cells are written."""
+
     separator: str
     padded: bool = False
     """A space follows each separator."""
+    quotes: bool | None = None
+
+
+class Fit(NamedTuple):
+    """How well a dialect explains the first lines. The best fit sorts last."""
+
+    names_the_text: bool
+    regular_share: float
+    width: int
+    dialect: Dialect
 
 
 def delimited_rows(source: Source, options: TableOptions) -> Iterator[Row]:
+    """The rows of a table, or of plain text with one text on each line."""
     if dialect := _find_dialect(source, options):
-        return name_rows(_split(source, dialect), source, options)
+        return name_rows(_split(source, dialect._replace(quotes=options.quotes)), source, options)
     return (Row(source.place(number), {"text": line}) for number, line in source.lines())
 
 
 def _find_dialect(source: Source, options: TableOptions) -> Dialect | None:
-    """None means plain text, with one text on each line."""
-    head = dict(islice(source.lines(), SAMPLE))
-    if not head:
+    """None means plain text."""
+    _, first = next(source.lines(), (0, None))
+    if first is None:
         return None
-    first = next(iter(head.values()))
     if hint := _HINT.fullmatch(first):
         return Dialect(hint[1])
     is_table = source.suffix in (".csv", ".tsv", ".tab") or bool(options.header_row)
+    fits = (_fit(source, separator, options.first_column, is_table) for separator in SEPARATORS)
+    best = max(filter(None, fits), key=lambda fit: fit[:3], default=None)
 
-    ranked = []
-    for separator in SEPARATORS:
-        lines = list(islice(_split(source, Dialect(separator), sampling=True), SAMPLE))
-        if not lines:
-            continue
-        width, index = usual_width(lines), named_header(lines, options.column)
-        if index is not None and _is_header(lines[index], lines, is_table):
-            names = lines[index].cells[1 : lines[index].width]
-            padded = all(name.startswith(" ") for name in names)
-            ranked.append((2.0, len(names), Dialect(separator, padded)))
-        elif width > 1 and not _is_prose(lines, separator, is_table):
-            wide = [line for line in lines if len(line.cells) >= width]
-            share = sum(len(line.cells) == len(wide[-1].cells) for line in lines) / len(lines)
-            titled = len(wide) > 1 and wide == lines[-len(wide) :] and looks_like_header(wide[0])
-            if share >= (0.5 if is_table or titled else 0.9) and (is_table or len(lines) > 1):
-                ranked.append((share, width, Dialect(separator)))
-    best = max(ranked, key=lambda entry: entry[:2], default=None)
-    one_name = names_text(first, options.column) and not re.search(f"[{SEPARATORS}]", first)
-    if best and not (one_name and best[0] < 2 and best[2].separator == ","):
-        return best[2]
+    one_name = names_text(first, options.first_column) and not re.search(f"[{SEPARATORS}]", first)
+    only_commas_in_texts = best and not best.names_the_text and best.dialect.separator == ","
+    if best and not (one_name and only_commas_in_texts):
+        return best.dialect
     return Dialect(_ONE_COLUMN) if is_table or one_name else None
+
+
+def _fit(source: Source, separator: str, column: str | None, is_table: bool) -> Fit | None:
+    lines = list(islice(_split(source, Dialect(separator), sampling=True), SAMPLE))
+    if not lines:
+        return None
+    width, index = usual_width(lines), named_header(lines, column)
+    if index is not None and _is_header(lines[index], lines, is_table):
+        later_names = lines[index].cells[1 : lines[index].width]
+        padded = all(name.startswith(" ") for name in later_names)
+        return Fit(True, 1, len(later_names), Dialect(separator, padded))
+    if width <= 1 or _is_prose(lines, separator, is_table) or not (is_table or len(lines) > 1):
+        return None
+
+    wide = [line for line in lines if len(line.cells) >= width]
+    regular_share = sum(len(line.cells) == len(wide[-1].cells) for line in lines) / len(lines)
+    runs_to_the_end = len(wide) > 1 and wide == lines[-len(wide) :]
+    under_a_title = runs_to_the_end and looks_like_header(wide[0])
+    needed = 0.5 if is_table or under_a_title else 0.9
+    return Fit(False, regular_share, width, Dialect(separator)) if regular_share >= needed else None
 
 
 def _is_header(line: Line, lines: list[Line], is_table: bool) -> bool:
@@ -96,7 +115,11 @@ def _split(source: Source, dialect: Dialect, sampling: bool = False) -> Iterator
     while True:
         taken.clear()
         reader = csv.reader(
-            feed(), delimiter=dialect.separator, skipinitialspace=dialect.padded, strict=True
+            feed(),
+            delimiter=dialect.separator,
+            skipinitialspace=dialect.padded,
+            quoting=csv.QUOTE_NONE if dialect.quotes is False else csv.QUOTE_MINIMAL,
+            strict=True,
         )
         try:
             cells = next(reader)
@@ -108,8 +131,22 @@ def _split(source: Source, dialect: Dialect, sampling: bool = False) -> Iterator
                 raise DataError.at(source.place(taken[0][0]), cause) from None
             cells = taken[0][1].rstrip("\r\n").split(dialect.separator)
             again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+        if len(taken) > 1 and dialect.quotes is None and not sampling:
+            _refuse_stray_quote(source, taken, dialect.separator, len(cells))
         number, raw = taken[0]
         empty_text = dialect.separator == _ONE_COLUMN and raw.startswith('"')
         filled = any(cell.strip("\x1a").strip() for cell in cells)
         if (filled or empty_text) and not (number == 1 and _HINT.fullmatch(raw)):
             yield Line(number, cells)
+
+
+def _refuse_stray_quote(
+    source: Source, lines: list[tuple[int, str]], separator: str, width: int
+) -> None:
+    if are_whole_rows([line for _, line in lines], separator, width):
+        cause = (
+            f"a quote here joins the lines up to {lines[-1][0]} into one cell, but they look like "
+            "rows; give `quotes=False` if they are, or else `quotes`"
+        )
+        raise DataError.at(source.place(lines[0][0]), cause)

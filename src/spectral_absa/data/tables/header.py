@@ -9,14 +9,18 @@ from typing import Any, NamedTuple
 from ...errors import DataError
 from ..files import Source
 from .columns import names_text
-from .rows import Row, TableOptions, is_blank
+from .rows import Row, TableOptions, is_blank, is_value
+from .shapes import Columns, count_subheaders, is_like_the_rest
 
 SAMPLE = 200
 
 
 class Line(NamedTuple):
+    """A row of a grid, before its cells have names."""
+
     number: int
     cells: list[Any]
+    error: str | None = None
 
     @property
     def width(self) -> int:
@@ -44,32 +48,48 @@ def name_rows(
         header = header[: used if sheet else min(used, len(header))]
         note = f"took line {head[index].number} as the header, and what is above it as a title"
     if index != 0 and options.header_row is None:
-        source.note(f"{note} (see --header-row)")
+        source.note(f"{note} (see `header_row`)")
+    if index is not None and (extra := count_subheaders([x.cells for x in head[index:]])):
+        source.note(f"took the {extra} lines under the header for more of it")
+        header = [
+            name or below for name, below in zip_longest(header, body[0].cells[: len(header)])
+        ]
+        body = body[extra:]
 
-    names = _names(header)
+    names, usual = _names(header), Columns([line.cells for line in body], len(header))
     for line in chain(body, lines):
-        place, error, keys = source.place(line.number, "row" if sheet else "line"), None, names
+        place, error, keys = (
+            source.place(line.number, "row" if sheet else "line"),
+            line.error,
+            names,
+        )
         if len(line.cells) > len(names) and line.width > len(names):
             keys = _names(header + [None] * (line.width - len(names)))
             if not sheet:
                 error = f"{line.width} cells under {len(names)} names; quote cells with a separator"
+        elif not sheet and usual.are_shifted(line.cells):
+            error = "its cells don't fit their columns; quote cells with a separator"
         cells = zip_longest(keys, line.cells[: len(keys)], fillvalue=None if sheet else "")
         yield Row(place, dict(cells), error)  # type: ignore[arg-type]
 
 
 def _without_margin(head: list[Line], rest: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
-    margin = min(next(i for i, c in enumerate(line.cells) if not is_blank(c)) for line in head)
+    filled = (i for line in head for i, cell in enumerate(line.cells) if not is_blank(cell))
+    margin = min(filled, default=0)
 
     def shift(line: Line) -> Line:
         stray = [cell for cell in line.cells[:margin] if not is_blank(cell)]
         cells = line.cells[margin:]
-        return Line(line.number, cells + [None] * (width - len(cells)) + stray if stray else cells)
+        return line._replace(
+            cells=cells + [None] * (width - len(cells)) + stray if stray else cells
+        )
 
     width = max(line.width for line in head) - margin
     return list(map(shift, head)), map(shift, rest)
 
 
 def usual_width(lines: Sequence[Line]) -> int:
+    """The commonest width, and among equals the largest."""
     counts = Counter(line.width for line in lines)
     return max(counts, key=lambda width: (counts[width], width))
 
@@ -86,32 +106,36 @@ def named_header(lines: Sequence[Line], wanted: str | None) -> int | None:
             # "comment" may as well be a value, in a column of kinds of text.
             column = next(i for i, cell in enumerate(line.cells) if names_text(cell, wanted))
             recurs = sum(other.cells[column:][:1] == [line.cells[column]] for other in lines) > 2
-            if index == 0 or not (recurs or any(map(_is_value, names))):
+            if index == 0 or not (recurs or any(map(is_value, names))):
                 found.append(index)
     width = usual_width(lines)
     return max(found, key=lambda index: lines[index].width >= width, default=None)
 
 
 def looks_like_header(line: Line) -> bool:
-    return not any(_is_value(cell) or _is_statement(cell) for cell in line.cells)
+    """Whether no cell is a number, a date or a statement."""
+    return not any(is_value(cell) or _is_statement(cell) for cell in line.cells)
 
 
 def _find_header(lines: list[Line], source: Source, options: TableOptions) -> int | None:
     if options.header_row is not None:
         numbers = [line.number for line in lines]
         if options.header_row and options.header_row not in numbers:
-            raise DataError.at(source.place(options.header_row), "no header here; see --header-row")
+            raise DataError.at(source.place(options.header_row), "no header here; see `header_row`")
         return numbers.index(options.header_row) if options.header_row else None
-    if (index := named_header(lines, options.column)) is not None:
+    if (index := named_header(lines, options.first_column)) is not None:
         return index
     width = usual_width(lines)
     if width <= 1 and lines[0].width <= 1:
-        named = [i for i, line in enumerate(lines[:3]) if names_text(line.cells[0], options.column)]
+        named = [
+            i for i, line in enumerate(lines[:3]) if names_text(line.cells[0], options.first_column)
+        ]
         return named[0] if named else 0 if _is_label(lines) else None
     index = next(
         i for i, line in enumerate(lines) if line.width >= min(width, 2) and _wide(line, width)
     )
-    return index if looks_like_header(lines[index]) else None
+    is_row = is_like_the_rest(lines[index].cells, [line.cells for line in lines[index + 1 :]])
+    return index if looks_like_header(lines[index]) and not is_row else None
 
 
 def _wide(line: Line, width: int) -> bool:
@@ -123,16 +147,12 @@ def _is_label(lines: list[Line]) -> bool:
     return bool(re.fullmatch(r"\w+|.*[?:]", str(lines[0].cells[0]).strip())) and len(lines) > 1
 
 
-def _is_value(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return bool(re.fullmatch(r"[-+\d\s.,:/TZ]*", cell) and re.search(r"\d", cell))
-    return cell is not None
-
-
 def _is_statement(cell: Any) -> bool:
     words = str(cell or "").split()
     return not any(mark in str(cell) for mark in "?:") and (
-        len(words) > 5 or (len(words) > 2 and words[-1][-1] in ".!")
+        len(words) > 5
+        or (len(words) > 1 and words[-1][-1] == "!")
+        or (len(words) > 2 and words[-1][-1] in ".!")
     )
 
 

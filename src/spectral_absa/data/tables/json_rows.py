@@ -9,7 +9,8 @@ from typing import Any
 from ...errors import DataError
 from ..files import MAX_ROW, Source
 from .columns import find_column, listing, names_text
-from .rows import MAX_DEPTH, Row, TableOptions
+from .nesting import ends_with, has_texts, holds_reviews
+from .rows import MAX_DEPTH, Row, TableOptions, free_name
 
 _BLOCK = 2**16
 _TOO_DEEP = f"values are nested over {MAX_DEPTH} deep; flatten them"
@@ -28,11 +29,13 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys, strict=False)
 
 
 def is_json(source: Source) -> bool:
+    """By its name, or else by how it starts."""
     named = source.suffix in (".json", ".jsonl", ".ndjson")
     return named or bool(re.match(r'\{\s*["}]|\[\s*[{"]|\[\s*\]\s*$', _start(source)))
 
 
 def json_rows(source: Source, options: TableOptions) -> Iterator[Row]:
+    """A row for each item or line."""
     start = _start(source)
     lines_by_name = source.suffix in (".jsonl", ".ndjson")
     if start.startswith("[") and not (lines_by_name and re.search(r"\]\s*\n\s*[\[{]", start)):
@@ -91,30 +94,49 @@ def _one_object(source: Source, start: str, lines_by_name: bool) -> dict[str, An
 
 
 def _unwrap(document: dict[str, Any], source: Source, options: TableOptions) -> list[Any]:
-    """The rows in an object: itself, a list inside it, or its columns as pandas writes them."""
-    lists = [key for key, value in document.items() if isinstance(value, list)]
+    """The rows in an object: itself, a list at any depth, or its columns as pandas writes them."""
+    lists = dict(_lists(document))
     if options.sheet is not None:
-        return document[find_column(lists, options.sheet, "--sheet", source.name, kind="list")]
-    text = next((v for key, v in document.items() if names_text(key, options.column)), None)
-    values = list(document.values())
-    if isinstance(text, dict) and all(
-        isinstance(v, dict) and v.keys() == text.keys() for v in values
-    ):
-        return [{name: column[key] for name, column in document.items()} for key in text]
-    tables = [key for key in lists if any(isinstance(item, dict) for item in document[key])]
-    only_columns = isinstance(text, list) and not tables and len(lists) == len(values)
+        ending = [name for name in lists if ends_with(tuple(name.split(".")), options.sheet)]
+        wanted = ending[0] if len(ending) == 1 else options.sheet
+        return lists[find_column(lists, wanted, "sheet", source.name, kind="list")]
+    column = options.first_column
+    key = next((key for key in document if names_text(key, column)), "")
+    text, values = document.get(key), list(document.values())
+    alike = all(isinstance(x, dict) and x.keys() == values[0].keys() for x in values)
+    if isinstance(text, dict) and alike and not lists:
+        return [{name: cells[index] for name, cells in document.items()} for index in text]
+    if alike and len(values) > 1:  # an object for each id
+        return [{free_name("key", row): name} | row for name, row in document.items()]
+    tables = [name for name, items in lists.items() if any(isinstance(x, dict) for x in items)]
+    only_columns = isinstance(text, list) and not tables and lists.keys() == document.keys()
     if only_columns and len(set(map(len, values))) == 1:
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    if isinstance(text, str) or not lists:
+
+    worded = [name for name in tables if has_texts(lists[name][:200])]
+    is_a_review = isinstance(text, str) and not holds_reviews(key, worded)
+    if is_a_review or "mentions" in document or "annotations" in document or not lists:
         return [document]
-    if len(choices := tables or lists) > 1:
-        cause = f"which list holds the texts? Give --sheet one of {listing(choices)}"
+    if len(choices := worded or tables or list(lists)) > 1:
+        cause = f"which list holds the texts? Give `sheet` one of {listing(choices)}"
         raise DataError.at(source.name, cause)
-    return document[choices[0]]
+    return lists[choices[0]]
+
+
+def _lists(document: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
+    """The outermost lists, by their dotted paths."""
+    for key, value in document.items():
+        if isinstance(value, list):
+            yield key, value
+        elif isinstance(value, dict) and depth < MAX_DEPTH:
+            yield from ((f"{key}.{name}", items) for name, items in _lists(value, depth + 1))
 
 
 def _array(source: Source) -> Iterator[Any]:
-    """The elements of a top-level array, without holding all of it in memory."""
+    """The elements of a top-level array, without holding all of it in memory.
+
+    ijson would refuse the NaN and the raw line breaks that scrapers write, and change cut emoji.
+    """
     pieces, buffer = source.pieces(_BLOCK), ""
 
     def read_more() -> bool:

@@ -1,8 +1,9 @@
 """What every table format is read into."""
 
 import math
-from collections.abc import Container, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
@@ -16,14 +17,34 @@ class TableOptions:
     """Answers to what a file may leave open. None means: find out from the file.
 
     Attributes:
-        column: The one with the text.
+        column: The one with the text, or several. In JSON it may be a dotted path.
         sheet: Of a workbook, or the key of the list in a JSON object.
         header_row: The line with the column names; 0 if there is none.
+        encoding: Of a text file.
+        quotes: Whether quotes in delimited text enclose cells. False takes them for text.
+        positive_column: A form's answer to "What did you like?".
+        negative_column: Its answer to "What didn't you?".
     """
 
-    column: str | None = None
+    column: str | Sequence[str] | None = None
     sheet: str | None = None
     header_row: int | None = None
+    # A stored job's identity holds this class's repr, which therefore stays as it is.
+    encoding: str | None = field(default=None, repr=False)
+    quotes: bool | None = field(default=None, repr=False)
+    positive_column: str | None = field(default=None, repr=False)
+    negative_column: str | None = field(default=None, repr=False)
+
+    @property
+    def columns(self) -> list[str]:
+        """All the text columns that are named."""
+        plain = [self.column] if isinstance(self.column, str) else list(self.column or ())
+        return [*plain, *filter(None, [self.positive_column, self.negative_column])]
+
+    @property
+    def first_column(self) -> str | None:
+        """The named column by which a header or a sheet is known."""
+        return next(iter(self.columns), None)
 
 
 class Row(NamedTuple):
@@ -54,10 +75,26 @@ def plain_value(value: Any, depth: int = 0) -> Any:
         return value.date().isoformat()
     if isinstance(value, date | time):
         return value.isoformat()
-    return value.hex() if isinstance(value, bytes) else str(value)
+    return _from_bytes(value) if isinstance(value, bytes) else str(value)
+
+
+def _from_bytes(value: bytes) -> str:
+    """Some programs store text in Parquet as binary."""
+    try:
+        return plain_value(value.decode())
+    except UnicodeDecodeError:
+        return value.hex()
+
+
+def is_value(cell: Any) -> bool:
+    """Whether a cell is a number, a date or a time, as no column's name is."""
+    if isinstance(cell, str):
+        return bool(re.fullmatch(r"[-+\d\s.,:/TZ]*", cell) and re.search(r"\d", cell))
+    return cell is not None
 
 
 def is_blank(cell: Any) -> bool:
+    """Whether a cell is missing, or only white space."""
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 

@@ -1,76 +1,148 @@
 """Any supported file as a table, whose format is found from its content."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
+from tempfile import SpooledTemporaryFile
+from typing import IO
+from weakref import finalize
 
 import pyarrow
 import pyarrow.parquet
 
 from ...errors import DataError, first_line
+from ..column_types import ColumnTypes, scalar_types, temporal_types
 from ..files import Source, check_unpacked_size
-from .columns import find_text_column, names_text
+from .columns import find_column, find_text_column, names_text
 from .delimited import delimited_rows
 from .json_rows import is_json, json_rows
+from .nesting import ends_with, text_path, unnest
 from .rows import Row, TableOptions, plain_value
+from .sheets import sheet_rows
+from .web_pages import is_web_page, page_tables
 from .workbooks import COMPOUND_FILE, ZIP, workbook_rows
 
 PARQUET = b"PAR1"
 BINARY_FORMATS = (PARQUET, ZIP, COMPOUND_FILE)
+_UNREADABLE = (b"%PDF-", b"<?xml", b"{\\rtf")
+
+
+@dataclass
+class Contents:
+    """What one reading of a file found. The rows wait on disk, a line of JSON each."""
+
+    spool: IO[bytes]
+    total: int = 0
+    columns: dict[str, None] = field(default_factory=dict)
+    types: ColumnTypes = field(default_factory=dict)
+    text_path: str | None = None
+    """Of texts that lay deeper in JSON."""
 
 
 @dataclass
 class Table:
-    """Can be iterated more than once. Rows are streamed, never held."""
+    """A file's rows. The file is parsed once, however often they are iterated."""
 
     source: Source
     options: TableOptions = field(default_factory=TableOptions)
 
     def __iter__(self) -> Iterator[Row]:
-        for place, cells, error in self._read():
+        spool, position = self.contents.spool, 0
+        for _ in range(self.contents.total):
+            spool.seek(position)
+            line = spool.readline()
+            position += len(line)
+            yield Row(*json.loads(line))
+
+    @cached_property
+    def contents(self) -> Contents:
+        """Reads the whole file, so that a bad one fails before any long work."""
+        contents = Contents(SpooledTemporaryFile(2**24))  # noqa: SIM115
+        finalize(self, contents.spool.close)
+        kinds: dict[str, set[type]] = defaultdict(set)
+        for place, cells, error in self._read(contents):
             try:
-                yield Row(place, plain_value(cells), error)
+                contents.spool.write(
+                    json.dumps([place, plain_value(cells), error]).encode() + b"\n"
+                )
             except ValueError as limit:
                 raise DataError.at(place, limit) from None
+            contents.total += 1
+            for name, cell in cells.items():
+                kinds[name].add(type(cell))
+        contents.columns = dict.fromkeys(kinds)
+        contents.types = temporal_types(kinds) | contents.types
+        return contents
 
     @cached_property
     def is_workbook(self) -> bool:
+        """Whether this is an Excel file, in which a text may be stored as a number."""
         return self.source.head(4) in (ZIP, COMPOUND_FILE)
 
     @cached_property
-    def text_column(self) -> str:
+    def sample(self) -> list[Row]:
+        """The first rows that could be read."""
         rows = list(islice(self, 1000))
         sample = [row for row in rows if "unread" not in row.cells or not row.error]
         if rows and not sample:
             raise DataError.at(rows[0].place, rows[0].error)
-        column = find_text_column(sample, self.options.column, self.source.name) if rows else "text"
-        if not names_text(column, self.options.column):
-            self.source.note(f"reading the texts in {column!r} (see --column)")
+        return sample
+
+    @cached_property
+    def text_column(self) -> str:
+        """The column with the text, or the first of those that are named."""
+        if not self.sample:
+            return "text"
+        wanted = self.options.first_column
+        if wanted and not self.contents.text_path:
+            return self.find(wanted)
+        column = self.contents.text_path or find_text_column(self.sample, None, self.source.name)
+        if not wanted and not names_text(column):
+            self.source.note(f"reading the texts in {column!r} (see `column`)")
         return column
 
-    def _read(self) -> Iterator[Row]:
+    def find(self, wanted: str) -> str:
+        """The column that a user named, by its name or by the end of a dotted path."""
+        columns = self.contents.columns
+        ending = [name for name in columns if ends_with(tuple(name.split(".")), wanted)]
+        if wanted not in columns and "." in wanted and len(ending) == 1:
+            return ending[0]
+        return find_column(columns, wanted, "column", self.source.name)
+
+    def _read(self, contents: Contents) -> Iterator[Row]:
+        source, options = self.source, self.options
         if self.is_workbook:
-            return workbook_rows(self.source, self.options)
-        if self.source.head(4) == PARQUET:
-            return _parquet_rows(self.source)
-        if self.source.suffix == ".parquet" or self.source.head(5) in (
-            b"%PDF-",
-            b"<?xml",
-            b"{\\rtf",
-        ):
+            return workbook_rows(source, options)
+        if source.head(4) == PARQUET:
+            return _parquet_rows(source, contents.types)
+        if source.suffix == ".parquet" or source.head(5) in _UNREADABLE:
             cause = "this format can't be read; use CSV, Excel, JSON, Parquet or plain text"
-            raise DataError.at(self.source.name, cause)
-        return (json_rows if is_json(self.source) else delimited_rows)(self.source, self.options)
+            raise DataError.at(source.name, cause)
+        if is_web_page(source):
+            return sheet_rows(page_tables(source), source, options)
+        if not is_json(source):
+            return delimited_rows(source, options)
+        rows = json_rows(source, options)
+        head = list(islice(rows, 200))
+        path = text_path([x.cells for x in head if not x.error], source, options.first_column)
+        if not path:
+            return chain(head, rows)
+        contents.text_path = ".".join(path)
+        return unnest(chain(head, rows), path, source)
 
 
-def _parquet_rows(source: Source) -> Iterator[Row]:
+def _parquet_rows(source: Source, types: ColumnTypes) -> Iterator[Row]:
+    """Also notes the types of the columns of numbers and times."""
     try:
         with pyarrow.parquet.ParquetFile(source.path, buffer_size=2**20, pre_buffer=False) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             check_unpacked_size(source, sum(group.total_byte_size for group in groups))
             if len(set(names := file.schema_arrow.names)) < len(names):
                 raise DataError.at(source.name, "two columns have the same name; rename one")
+            types |= scalar_types(file.schema_arrow)
             rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
             for number, cells in enumerate(rows, start=1):
                 yield Row(source.place(number, "row"), cells)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from ..column_types import ColumnTypes
 from ..files import write_atomically
 from .json_files import Records, json_line, write_json, write_jsonl
 from .parquet import write_parquet
@@ -23,14 +24,23 @@ WRITERS: dict[str, Callable[[Records, Path], None]] = {
 }
 
 
-def write_records(records: Records, path: str | Path) -> None:
-    """CSV and Excel get a row for each mention. The file appears only when it is whole."""
+def write_records(records: Records, path: str | Path, types: ColumnTypes | None = None) -> None:
+    """Write records in the format of the path's ending. The file appears only when it is whole.
+
+    Args:
+        records: Predictions or labelled records. CSV and Excel get a row for each mention.
+        path: Ends in .jsonl, .json, .parquet, .csv, .tsv or .xlsx.
+        types: Arrow types for columns whose dates or numbers the records hold as text.
+    """
     write = find_writer(Path(path))
+    if write in (write_parquet, write_excel):
+        write = partial(write, types=types)
     with write_atomically(Path(path)) as draft:
         write(list(records) if isinstance(records, Iterator) else records, draft)
 
 
 def find_writer(path: Path) -> Callable[[Records, Path], None]:
+    """The writer for a path's ending."""
     if path.suffix.lower() not in WRITERS:
         raise ValueError(f"{path}: the output must end in one of {', '.join(WRITERS)}")
     return WRITERS[path.suffix.lower()]

@@ -24,11 +24,13 @@ def as_text(value: Any) -> str:
 
 
 def write_jsonl(records: Records, path: Path) -> None:
+    """Write a record on each line."""
     with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines(json_line(record) + "\n" for record in records)
 
 
 def write_json(records: Records, path: Path) -> None:
+    """Write one array of records."""
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write("[")
         file.writelines(f"{',' * bool(i)}\n{json_line(record)}" for i, record in enumerate(records))

@@ -1,7 +1,6 @@
 """Parquet, with a row for each record and its mentions nested."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,41 +8,49 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 
+from ..column_types import ColumnTypes, restore
 from .json_files import Records, as_text
+from .layout import Layout, arrow_type
 
 SPAN = pa.struct({"text": pa.string(), "start": pa.int64(), "end": pa.int64()})
 
 
-def mentions_type(labels: Collection[str]) -> pa.DataType:
-    """With `scores` for the `labels`, if there are any."""
+def mentions_type(labels: Collection[str], fields: ColumnTypes | None = None) -> pa.DataType:
+    """With `scores` for the `labels`, if there are any, and with further `fields`."""
     mention = {"aspect": SPAN, "opinion": SPAN, "sentiment": pa.string(), "score": pa.float64()}
     if labels:
         mention["scores"] = pa.struct(dict.fromkeys(labels, pa.float64()))
-    return pa.list_(pa.struct(mention))
+    return pa.list_(pa.struct(mention | (fields or {})))
 
 
-def write_parquet(records: Records, path: Path) -> None:
-    kinds: dict[str, set[type]] = defaultdict(set, text={str})
-    labels: dict[str, None] = {}
-    for record in records:
-        for name, value in record.items():
-            too_large = isinstance(value, int) and abs(value) >= 2**63
-            kinds[name] |= {str if too_large else type(value)} - {type(None)}
-        labels |= dict.fromkeys(x for m in record["mentions"] for x in m.get("scores") or ())
+def write_parquet(records: Records, path: Path, types: ColumnTypes | None = None) -> None:
+    """Write a row for each record. `types` are those of the input's columns."""
+    layout = Layout.of(records, types)
+    fields = {key: arrow_type(kinds) for key, kinds in layout.fields.items()}
+    schema = {"text": pa.string()}
+    schema |= {x: layout.types.get(x) or arrow_type(kinds) for x, kinds in layout.columns.items()}
+    schema["mentions"] = mentions_type(layout.labels, fields)
+    if "opinions" in schema:
+        schema["opinions"] = pa.list_(SPAN)
 
-    types = {name: _arrow_type(found) for name, found in kinds.items()}
-    types["mentions"] = mentions_type(labels)
-    if "opinions" in types:
-        types["opinions"] = pa.list_(SPAN)
-    strings = {name for name, kind in types.items() if kind == pa.string()}
+    def row(record: Mapping[str, Any]) -> dict[str, Any]:
+        cells = {name: restore(cell, layout.types.get(name)) for name, cell in record.items()}
+        cells["mentions"] = [_fitted(mention, fields) for mention in record["mentions"]]
+        return _fitted(cells, schema)
 
-    rows = (
-        {k: as_text(v) if k in strings and v is not None else _mended(v) for k, v in r.items()}
-        for r in records
-    )
-    with pyarrow.parquet.ParquetWriter(path, pa.schema(types)) as writer:
+    rows = map(row, records)
+    with pyarrow.parquet.ParquetWriter(path, pa.schema(schema)) as writer:
         while batch := list(islice(rows, 4096)):
             writer.write_table(pa.Table.from_pylist(batch, writer.schema))
+
+
+def _fitted(values: Mapping[str, Any], types: ColumnTypes) -> dict[str, Any]:
+    return {
+        key: as_text(value)
+        if value is not None and types.get(key) == pa.string()
+        else _mended(value)
+        for key, value in values.items()
+    }
 
 
 def _mended(value: Any) -> Any:
@@ -52,11 +59,3 @@ def _mended(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_mended, value))
     return as_text(value) if isinstance(value, str) else value
-
-
-def _arrow_type(kinds: set[type]) -> pa.DataType:
-    """A column of mixed or nested values becomes text, as JSON."""
-    for allowed, kind in ({bool}, pa.bool_()), ({int}, pa.int64()), ({int, float}, pa.float64()):
-        if kinds and kinds <= allowed:
-            return kind
-    return pa.string()

@@ -2,92 +2,138 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import date, time, timedelta
+from decimal import Decimal
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 
+from ..column_types import ColumnTypes, restore
 from ..formats.mention_rows import MENTION_COLUMNS, flatten, guard
 from ..records import OWN_KEYS
-from ..tables.rows import free_name
+from ..sentences import Sentences
+from ..tables.rows import free_name, plain_value
 from .json_files import Records, as_text
+from .layout import LONG_TEXT, Layout
 
 EXCEL_ROWS = 1_048_576
+EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
 _NEEDS_ESCAPE = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
 
 
+class Grid(NamedTuple):
+    """A sheet's content."""
+
+    header: list[str]
+    rows: Iterable[list[Any]]
+
+
 def write_csv(records: Records, path: Path, separator: str = ",") -> None:
-    header, rows = _mention_table(records)
+    """Write a row for each mention."""
+    header, rows = _mention_grid(records, Layout.of(records))
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
         writer = csv.writer(file, delimiter=separator)
         writer.writerow(guard(as_text(name)) for name in header)
         writer.writerows(map(_csv_cell, row) for row in rows)
 
 
-def write_excel(records: Records, path: Path) -> None:
+def write_excel(records: Records, path: Path, types: ColumnTypes | None = None) -> None:
+    """Write a row for each mention. `types` are those of the input's columns."""
+    write_workbook({"mentions": _mention_grid(records, Layout.of(records, types))}, path)
+
+
+def write_workbook(grids: Mapping[str, Grid], path: Path) -> None:
     """What passes Excel's limits goes on: a long cell in further columns, rows on another sheet."""
-    header, rows = _mention_table(records)
     book = openpyxl.Workbook(write_only=True)
+    try:
+        for name, grid in grids.items():
+            _add_sheets(book, name, grid)
+        book.save(path)
+    except BaseException:
+        for sheet in book.worksheets:  # or each fails once more, aloud, as it is collected
+            with suppress(Exception):
+                sheet.close()
+        raise
 
-    def cell(value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        made = WriteOnlyCell(sheet, "")
-        # Past the setter, which takes "=..." for a formula and cuts the escaped text short.
-        made._value = re.sub(_NEEDS_ESCAPE, lambda m: f"_x{ord(m[0]):04X}_", value)
-        return made
 
-    def append(values: list[Any]) -> None:
-        values = [_excel_value(value) for value in values]
-        rest = []
-        for index, value in enumerate(values):
-            if isinstance(value, str) and len(value) > EXCEL_CHARACTERS // 2:
-                values[index], *more = _excel_pieces(value)
-                rest += [x for piece in more for x in (f"{header[index]}, continued:", piece)]
-        sheet.append([cell(value) for value in values + rest])
+def refuse_too_wide(columns: int) -> None:
+    """Raise if a sheet can't hold this many columns."""
+    if columns > EXCEL_COLUMNS:
+        raise ValueError(
+            f"Excel holds {EXCEL_COLUMNS:,} columns, and this takes {columns:,}; "
+            "write .csv, .jsonl or .parquet"
+        )
 
-    row = next(rows, None)
-    while not book.worksheets or row:
-        count = len(book.worksheets)
-        sheet = book.create_sheet(f"mentions {count + 1}" if count else "mentions")
+
+def _add_sheets(book: Any, name: str, grid: Grid) -> None:
+    refuse_too_wide(len(grid.header))
+    rows, number = iter(grid.rows), 1
+    while (first := list(islice(rows, 1))) or number == 1:
+        sheet = book.create_sheet(f"{name} {number}" if number > 1 else name)
         sheet.freeze_panes = "A2"
-        append(header)
-        for _ in range(EXCEL_ROWS - 1):
-            if row is None:
-                break
-            append(row)
-            row = next(rows, None)
-    book.save(path)
+        for row in chain([grid.header], first, islice(rows, EXCEL_ROWS - 2)):
+            sheet.append([_excel_cell(sheet, value) for value in _within_limits(row, grid.header)])
+        number += 1
 
 
-def _mention_table(records: Records) -> tuple[list[str], Iterator[list[Any]]]:
-    """The header and the rows. `row` numbers the records, to tell which rows belong together."""
-    given: dict[str, None] = {}
-    ours = dict.fromkeys(MENTION_COLUMNS)
-    for record in records:
-        given |= dict.fromkeys(record)
-        ours |= {f"score_{x}": None for m in record["mentions"] for x in m.get("scores") or ()}
-    kept = [name for name in given if name not in OWN_KEYS]
-    taken = {"row", *ours}
+def _within_limits(row: list[Any], header: list[str]) -> list[Any]:
+    values, rest = [_excel_value(value) for value in row], []
+    for index, value in enumerate(values):
+        if isinstance(value, str) and len(value) > EXCEL_CHARACTERS // 2:
+            values[index], *more = _excel_pieces(value)
+            rest += [x for piece in more for x in (f"{header[index]}, continued:", piece)]
+    return values + rest
+
+
+def _excel_cell(sheet: Any, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    cell = WriteOnlyCell(sheet, "")
+    # Past the setter, which takes "=..." for a formula and cuts the escaped text short.
+    cell._value = re.sub(_NEEDS_ESCAPE, lambda m: f"_x{ord(m[0]):04X}_", value)
+    return cell
+
+
+def _mention_grid(records: Records, layout: Layout) -> Grid:
+    """`row` numbers the records, to tell which rows belong together."""
+    ours = [*MENTION_COLUMNS, *(f"score_{label}" for label in layout.labels), *layout.fields]
+    ours += ["sentence"] if layout.has_long_text else []
+    kept, taken = [name for name in layout.columns if name not in OWN_KEYS], {"row", *ours}
     names = [free_name(name, {*taken, *kept}) if name in taken else name for name in kept]
-    rows = (
-        [number, *map(record.get, [*kept, "text"]), *map(cells.get, ours), record.get("error")]
-        for number, record in enumerate(records, start=1)
-        for cells in flatten(record)
-    )
-    return ["row", *names, "text", *ours, "error"], rows
+
+    def rows() -> Iterator[list[Any]]:
+        for number, record in enumerate(records, start=1):
+            given = [restore(record.get(x), layout.types.get(x)) for x in (*kept, "text")]
+            is_long = len(record["text"]) > LONG_TEXT
+            sentences = Sentences(record["text"]) if is_long else None
+            for cells in flatten(record):
+                if sentences:
+                    start = cells.get("aspect_start", cells.get("opinion_start"))
+                    cells["sentence"] = None if start is None else sentences.around(start)
+                yield [number, *given, *map(cells.get, ours), record.get("error")]
+                if is_long:
+                    given = [None if len(str(cell)) > LONG_TEXT // 5 else cell for cell in given]
+
+    return Grid(["row", *names, "text", *ours, "error"], rows())
 
 
 def _csv_cell(value: Any) -> Any:
+    value = plain_value(value) if isinstance(value, date | time | timedelta | Decimal) else value
     return value if value is None or isinstance(value, int | float) else guard(as_text(value))
 
 
 def _excel_value(value: Any) -> Any:
+    if getattr(value, "tzinfo", None):  # Excel has no time zones
+        return value.isoformat()
     exact = isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15)
-    return value if value is None or exact else as_text(value)
+    typed = isinstance(value, date | time | timedelta | Decimal)
+    return value if value is None or exact or typed else as_text(value)
 
 
 def _excel_pieces(text: str) -> list[str]:

@@ -2,13 +2,18 @@
 
 const { legend, reviews: rows } = JSON.parse(document.getElementById("data").textContent);
 
-const reviews = rows.map(([text, day, groups, found, error], index) => {
-  const review = { number: index + 1, text, day, groups, error };
-  review.mentions = found.map(([aspect, label, opinion, ...spans]) => (
-    { review, aspect, label, opinion, spans }
+const reviews = rows.map(([text, day, rating, groups, found, error], index) => {
+  const review = { number: index + 1, text, day, rating, groups, error };
+  review.mentions = found.map(([aspect, topic, label, opinion, ...spans]) => (
+    { review, aspect, topic, label, opinion, spans }
   ));
   return review;
 });
+const allMentions = reviews.flatMap((review) => review.mentions);
+
+// A mention's subject is its "topic" or its "aspect". Findings and groups go by the main one.
+const NAMES = { topic: legend.topics, aspect: legend.aspects };
+const MAIN = legend.topics.length ? "topic" : "aspect";
 
 const polarity = (mention) => legend.labels[mention.label].polarity;
 const hasPolarity = legend.labels.some((label) => label.polarity);
@@ -25,7 +30,7 @@ function groupBy(items, keyOf) {
 
 const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length || a[0] - b[0]);
 
-// As net_sentiment in summary.py.
+// As net_sentiment in tally.py.
 function netSentiment(mentions) {
   let balance = 0, polar = 0;
   for (const mention of mentions) {
@@ -42,14 +47,23 @@ function netSentiment(mentions) {
   };
 }
 
+const rank = (mentions, by) => largestFirst(groupBy(mentions, (mention) => mention[by]));
+const reviewCount = (mentions) => new Set(mentions.map((mention) => mention.review)).size;
+
+// One character for each of the text's, so that a match's place holds in both.
+const plain = (text) => text.replace(/\p{Lu}/gu, (c) => [...c.toLowerCase()][0])
+  .replace(/[\u2018\u2019\u00b4`]/g, "'").replace(/[\u201c\u201d]/g, '"');
+const searchWords = (search) => plain(search).split(/\s+/).filter(Boolean);
+
+// `pool` is the reviews before the filter on sentiment: what shares are shares of.
 function select({ search, label, group, value, from, to }) {
-  const needle = search.trim().toLowerCase();
-  const chosen = reviews.filter((review) =>
-    (!needle || (review.lower ??= review.text.toLowerCase()).includes(needle))
+  const words = searchWords(search);
+  const pool = reviews.filter((review) =>
+    words.every((word) => (review.plain ??= plain(review.text)).includes(word))
     && (!value || review.groups[group] === +value)
     && (!from || (review.day && review.day >= from))
-    && (!to || (review.day && review.day <= to))
-    && (!label || review.mentions.some((mention) => mention.label === +label)));
-  const mentions = chosen.flatMap((review) => review.mentions);
-  return { chosen, mentions: label ? mentions.filter((m) => m.label === +label) : mentions };
+    && (!to || (review.day && review.day <= to)));
+  const fits = (mention) => !label || mention.label === +label;
+  const chosen = label ? pool.filter((review) => review.mentions.some(fits)) : pool;
+  return { pool, chosen, mentions: chosen.flatMap((review) => review.mentions.filter(fits)) };
 }

@@ -1,6 +1,7 @@
 // The reviews behind a number.
 
 const PAGE = 50;
+let showMoreReviews = () => {};
 
 // A button that opens the reviews of these mentions, or else the reviews given.
 function opener(text, title, mentions, attributes = {}, shown = null) {
@@ -12,40 +13,68 @@ function openReviews(title, mentions, shown) {
   const marked = groupBy(mentions, (mention) => mention.review);
   const all = shown ?? [...marked.keys()];
   const list = byId("reviews-list"), more = byId("more-reviews");
-  more.onclick = () => {
-    const next = all.slice(list.children.length, list.children.length + PAGE);
-    list.append(...next.map((review) => reviewItem(review, marked.get(review) ?? [])));
+  showMoreReviews = (count = PAGE) => {
+    const next = all.slice(list.children.length, list.children.length + count);
+    const items = next.map((review) => reviewItem(review, marked.get(review) ?? []));
+    for (const item of items) list.append(item);
     more.hidden = list.children.length === all.length;
+    return items;
   };
+  more.onclick = () => showMoreReviews()[0].focus();
   byId("reviews-title").textContent = title;
   byId("reviews-count").textContent =
     `${counted(mentions.length, "mention")} in ${counted(all.length, "review")}`;
   list.replaceChildren();
-  more.onclick();
+  showMoreReviews();
   byId("reviews").showModal();
   byId("reviews").scrollTop = 0;
 }
 
 function reviewItem(review, mentions) {
-  const groups = legend.groups.map(({ name, values }, i) => `${name}: ${values[review.groups[i]]}`);
-  const facts = [`Row ${review.number}`, review.day, ...groups, review.error].filter(Boolean);
+  const rating = review.rating === null ? null : `${legend.ratingColumn} ${review.rating}`;
   const verdicts = mentions.map((m) => `${legend.aspects[m.aspect]}: ${legend.labels[m.label].name}`);
-  return html("li", {},
+  const facts = [...new Set(verdicts), review.day, rating, review.error].filter(Boolean);
+  const columns = legend.groups.map(({ name, values }, i) => `${name}: ${values[review.groups[i]]}`);
+  return html("li", { tabindex: -1 },
     html("p", { class: "text", dir: "auto" }, highlight(review.text, mentions)),
-    html("p", { class: "note" }, [...new Set(verdicts), ...facts].join(" \u00b7 ")));
+    html("details", { class: "note" },
+      html("summary", {}, facts.join(" \u00b7 ") || "More"),
+      [`Row ${review.number}`, ...columns].join(" \u00b7 ")));
 }
 
-function highlight(text, mentions) {
+function searchSpans(text) {
+  const characters = [...plain(text)];
+  return searchWords(filters.elements.search.value).map((word) => [...word]).flatMap((word) =>
+    characters.flatMap((_, start) =>
+      (word.every((c, i) => characters[start + i] === c) ? [{ start, end: start + word.length }] : [])));
+}
+
+function highlight(text, mentions, from = 0, to = Infinity) {
   const characters = [...text];  // offsets count code points, not UTF-16 units
-  const spans = mentions.flatMap((mention) => [
-    { start: mention.spans[0], end: mention.spans[1], role: "aspect", mention },
-    { start: mention.spans[2], end: mention.spans[3], role: "opinion", mention },
-  ]);
-  const cuts = [...new Set([0, characters.length, ...spans.flatMap((s) => [s.start, s.end])])];
+  const terms = ["aspect", "opinion"].flatMap((role, i) => mentions.map((mention) => ({
+    start: mention.spans[2 * i],
+    end: mention.spans[2 * i + 1],
+    classes: `${i && mention.opinion < 0 ? "implied" : role} ${tone(polarity(mention))}`,
+  })));
+  const found = searchSpans(text), last = Math.min(to, characters.length);
+  const edges = [...terms, ...found].flatMap((span) => [span.start, span.end]);
+  const cuts = [...new Set([from, last, ...edges.filter((edge) => from < edge && edge < last)])];
   cuts.sort((a, b) => a - b);
   return cuts.slice(1).map((end, i) => {
+    const covers = (span) => span.start <= cuts[i] && end <= span.end;
+    const classes = [terms.find(covers)?.classes, found.some(covers) && "found"].filter(Boolean);
     const piece = characters.slice(cuts[i], end).join("");
-    const span = spans.find((s) => s.start <= cuts[i] && end <= s.end);
-    return span ? html("mark", { class: `${span.role} ${tone(polarity(span.mention))}` }, piece) : piece;
+    return classes.length ? html("mark", { class: classes.join(" ") }, piece) : piece;
   });
+}
+
+// The sentence around a mention.
+function quote(mention) {
+  const characters = [...mention.review.text], [a, b, c, d] = mention.spans, reach = 120;
+  const start = b && d ? Math.min(a, c) : a + c, end = Math.max(b, d);
+  const ends = (i) => /[.!?\n]/.test(characters[i]) && !/\S/.test(characters[i + 1] ?? "");
+  let from = start, to = end;
+  while (from > Math.max(0, start - reach) && !ends(from - 1)) from--;
+  while (to < Math.min(characters.length, end + reach) && !ends(to - 1)) to++;
+  return html("blockquote", { dir: "auto" }, highlight(mention.review.text, [mention], from, to));
 }

@@ -1,0 +1,81 @@
+"""Choose a triplet model's decoding thresholds on dev data.
+
+python scripts/bundling/thresholds.py MODEL DEV_FILE
+"""
+
+import statistics
+from collections import defaultdict
+from typing import Any
+
+import typer
+
+import spectral_absa as absa
+from spectral_absa.data.readers import read_records
+from spectral_absa.data.records import Checked
+from spectral_absa.evaluation.hearing import hearing_scores
+from spectral_absa.models.table_head import TableLogits
+
+TERM_THRESHOLDS = 0.3, 0.4, 0.5
+IMPLIED_THRESHOLDS = 0.3, 0.4, 0.5, 0.6, 0.7
+MOST_FALSE_COMPLAINTS = 0.06
+HEARING_STYLES = "default", "oats"
+"""Whose dev sentences show what is heard, all in the default style."""
+
+
+def remember_logits(model: Any) -> None:
+    """Run the network once on each batch, so that other thresholds only decode it anew."""
+    known: dict[Any, Any] = {}
+    forward = model.forward
+
+    def remembered(**batch: Any) -> Any:
+        key = model.config.style_index(), batch["input_ids"].numpy().tobytes()
+        if key not in known:
+            known[key] = forward(**batch)
+        output, lengths = known[key], (batch["word_spans"][..., 1] > 0).sum(1).tolist()
+        output.triplets, output.scores = model._decode(TableLogits(*output[2:]), lengths)
+        return output
+
+    model.forward = remembered
+
+
+def by_style(dev: list[Any]) -> dict[str, Checked]:
+    styles: dict[str, Checked] = defaultdict(Checked)
+    for record in dev:
+        styles[record.get("label_style", "")].append(record)
+    return styles
+
+
+def choose(pipeline: Any, dev: list[Any]) -> dict[str, Any]:
+    """Set and return the term threshold with the best mean F1 over the styles, and the lowest
+    threshold for a complaint that keeps to the limit on false ones.
+    """
+    config, styles = pipeline.model.config, by_style(dev)
+    config.implied_thresholds = {"neutral": 1}  # a plain fact stays silent
+    heard = [record for style in HEARING_STYLES for record in styles[style]]
+
+    def mean_f1(threshold: float) -> float:
+        config.term_threshold, scores = threshold, {}
+        for config.style in styles.keys() - {"oats"}:
+            scores[config.style] = absa.evaluate_pipeline(pipeline, styles[config.style])["f1"]
+        print(f"term_threshold {threshold}:", scores, flush=True)
+        return statistics.mean(scores.values())
+
+    def is_quiet(threshold: float) -> bool:
+        config.implied_thresholds["negative"], config.style = threshold, None
+        found = [x for style in HEARING_STYLES for x in pipeline.records(styles[style])]
+        print(f"negative {threshold}:", scores := hearing_scores(found, heard), flush=True)
+        return scores["false_complaints"] <= MOST_FALSE_COMPLAINTS
+
+    config.term_threshold = max(TERM_THRESHOLDS, key=mean_f1)
+    config.implied_thresholds["negative"] = next(filter(is_quiet, IMPLIED_THRESHOLDS), 0.5)
+    return {name: getattr(config, name) for name in ("term_threshold", "implied_thresholds")}
+
+
+def main(model: str, dev: str) -> None:
+    pipeline = absa.load(model)
+    remember_logits(pipeline.model)
+    print(choose(pipeline, read_records(dev)))
+
+
+if __name__ == "__main__":
+    typer.run(main)

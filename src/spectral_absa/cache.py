@@ -1,0 +1,63 @@
+"""The user's cache, in which a folder is either whole or absent."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from filelock import FileLock
+from huggingface_hub.constants import HF_ASSETS_CACHE
+
+from .errors import saving
+
+
+def cache_root() -> Path:
+    """Where merged models, graphs and benchmarks are kept."""
+    return Path(os.environ.get("SPECTRAL_ABSA_CACHE") or Path(HF_ASSETS_CACHE, "spectral_absa"))
+
+
+def cached_folder(key: str, build: Callable[[Path], None]) -> Path:
+    """The folder for `key`. If it isn't there yet, one process fills it by `build`.
+
+    A key of the form "name-DIGEST" takes the place of that name's other digests.
+    """
+    folder = cache_root() / key
+    if folder.is_dir():
+        return folder
+    with saving(folder.parent, "make room there, or set SPECTRAL_ABSA_CACHE to another folder"):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_name(f"{key}.lock")):
+            if not folder.is_dir():
+                draft = folder.with_name(f"{key}.unfinished")
+                shutil.rmtree(draft, ignore_errors=True)
+                try:
+                    build(draft)
+                    draft.rename(folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
+                _drop_replaced(folder)
+    return folder
+
+
+def _drop_replaced(folder: Path) -> None:
+    name = folder.name.rpartition("-")[0]
+    for other in folder.parent.glob(f"{name}-{'[0-9a-f]' * 16}"):
+        if other != folder:
+            shutil.rmtree(other, ignore_errors=True)
+
+
+def fingerprint(files: Iterable[Path], *options: object) -> str:
+    """A hash of the files' contents and the options."""
+    digest = hashlib.sha256(repr(options).encode())
+    for file in files:
+        with file.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+def model_files(checkpoint: Path) -> list[Path]:
+    """The files that decide a model's answers."""
+    prefixes = "config", "tokenizer", "vocab"
+    files = filter(Path.is_file, checkpoint.iterdir())
+    return sorted(f for f in files if f.suffix == ".safetensors" or f.name.startswith(prefixes))

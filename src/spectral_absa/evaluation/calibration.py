@@ -1,0 +1,98 @@
+"""Scores that mean what they say: of the mentions at 0.9, nine in ten are right."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..loading import make_pipeline
+from ..models.configuration import AbsaConfig
+from ..models.pipeline_base import PassagePipeline
+from ..tasks import find_task
+from ..tasks.base import Outcome
+from .comparison import Comparison
+
+logger = logging.getLogger(__name__)
+
+BINS = 10
+ENOUGH_MENTIONS = 100
+
+
+@dataclass
+class Reliability:
+    """For each tenth of the scale that has mentions: how many, their mean score and share right."""
+
+    counts: np.ndarray
+    scores: np.ndarray
+    right: np.ndarray
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome]) -> "Reliability":
+        """Sort the outcomes into tenths by their scores."""
+        if not outcomes:
+            raise ValueError("the model finds nothing in this data, so it has no scores to check")
+        scores = np.array([outcome.mention["score"] for outcome in outcomes])
+        right = np.array([outcome.is_right for outcome in outcomes])
+        tenths = np.minimum(scores * BINS, BINS - 1).astype(int)
+        _, bins, counts = np.unique(tenths, return_inverse=True, return_counts=True)
+        return cls(counts, np.bincount(bins, scores) / counts, np.bincount(bins, right) / counts)
+
+    @property
+    def error(self) -> float:
+        """The expected calibration error."""
+        return float(np.average(abs(self.scores - self.right), weights=self.counts))
+
+
+def reliability(pipeline: PassagePipeline, records: Iterable[Any]) -> Reliability:
+    """How well a model's scores fit. A triplet is right only as an exact match.
+
+    Args:
+        pipeline: What `load` gives.
+        records: Labelled records that the model didn't train on.
+
+    Returns:
+        The share right in each tenth of the scale, and as `error` the expected calibration error.
+    """
+    return Reliability.of(Comparison(pipeline, records).outcomes())
+
+
+def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, float]:
+    """Fit the scores on labelled records that the model didn't train on, in its config.
+
+    No span or sentiment changes. With few records the fit stays close to no change at all.
+
+    Args:
+        pipeline: What `load` gives. Its model's config is changed; save the model to keep the fit.
+        records: Labelled records, a few hundred mentions or more.
+
+    Returns:
+        What `evaluate_pipeline` gives on the records, with no mention filtered out.
+    """
+    config, (field, fit) = pipeline.model.config, find_task(pipeline.model.config.task).CALIBRATOR
+    if not hasattr(config, field) or not hasattr(pipeline, "runtime"):
+        raise ValueError("this checkpoint's own code predates calibration: open it with load()")
+    unfiltered = make_pipeline(pipeline.model, pipeline.tokenizer, pipeline.device)
+    unfiltered.runtime = pipeline.runtime
+    before = getattr(config, field)
+    setattr(config, field, fit([], config))
+    try:
+        comparison = Comparison(unfiltered, records)
+    finally:
+        setattr(config, field, before)
+    outcomes = comparison.outcomes()
+    if len(outcomes) < ENOUGH_MENTIONS:
+        logger.warning("Calibration rests on only %d mentions, and is rough", len(outcomes))
+    setattr(config, field, fit(outcomes, config))
+    return comparison.scores()
+
+
+def forget_calibration(config: AbsaConfig) -> None:
+    """Go back to the model's own probabilities."""
+    config.forget_calibration()
+
+
+def calibrated_field(config: AbsaConfig) -> str:
+    """The setting that holds a model's fit."""
+    return find_task(config.task).CALIBRATOR.field

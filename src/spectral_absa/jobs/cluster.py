@@ -1,0 +1,171 @@
+"""A model over Ray Data: loaded once by each worker, and run on blocks of rows."""
+
+import json
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import torch
+
+from ..data.records import OWN_KEYS
+from ..data.tables.rows import free_name
+from ..data.writers.parquet import SPAN, mentions_type
+from ..errors import first_line, require_extra
+from ..hub.bundled import bundled_names
+from ..hub.checkpoints import ModelName
+from ..loading import load
+from ..models.pipeline_base import CHUNK
+from ..tasks import find_task
+from ..tasks.base import finds_implied
+
+logger = logging.getLogger(__name__)
+
+PATIENCE = 900
+"""Seconds to wait for a cluster that has no worker yet."""
+
+
+def analyze_dataset(
+    dataset: Any,
+    model: ModelName = "triplets",
+    *,
+    column: str = "text",
+    workers: int | None = None,
+    **options: Any,
+) -> Any:
+    """A Ray data set with the columns `mentions` and `error` added. It is lazy, like all of Ray's.
+
+    Args:
+        dataset: A `ray.data.Dataset`.
+        model: A bundled name, a Hub id, or a folder that every machine has at the same path.
+        column: Holds the text. A model that classifies aspects also reads the column `aspects`.
+        workers: Processes of one thread. By default one for each CPU, or with `device="cuda"` GPU.
+        **options: For `load`.
+    """
+    require_extra("ray", "analyze_dataset", "ray")
+    if column not in (columns := dataset.columns() or [column]):
+        raise ValueError(f"the data set has no column {column!r}; it has {columns}")
+    return _map(dataset, ColumnWorker, model, workers, options, column)
+
+
+def spread(
+    inputs: Iterable[Any], model: ModelName, workers: int | None, **options: Any
+) -> Iterator[dict[str, Any]]:
+    """What a pipeline's `records(inputs, keep_going=True)` gives, worked out by Ray's workers."""
+    import ray.data
+
+    lines = map(json.dumps, inputs)
+    blocks: list[Any] = []
+    while block := list(islice(lines, CHUNK)):
+        blocks.append(ray.put(pa.table({"json": block})))
+    if not blocks:
+        return
+    dataset = ray.data.from_arrow_refs(blocks)
+    dataset.context.execution_options.preserve_order = True
+    dataset.context.enable_progress_bars = dataset.context.print_on_execution_start = False
+    try:
+        for row in _map(dataset, JsonWorker, model, workers, options).iter_rows():
+            yield json.loads(row["json"])
+    except ray.exceptions.RayError as error:
+        last = str(error).strip().rpartition("\n")[2] or first_line(error)
+        raise OSError(f"Ray's workers failed: {last:.200}") from error
+
+
+class Worker:
+    """One of Ray's processes, with its own pipeline."""
+
+    def __init__(self, model: ModelName, options: dict[str, Any], column: str = "") -> None:
+        torch.set_num_threads(1)
+        self.pipeline, self.column = load(model, **options), column
+
+    def answer(self, inputs: Iterable[Any]) -> list[dict[str, Any]]:
+        """A record for each input, faulty ones included."""
+        return list(self.pipeline.records(inputs, keep_going=True, cache={}))
+
+
+class JsonWorker(Worker):
+    """JSON carries any input, also a faulty one that no Arrow column would hold."""
+
+    def __call__(self, block: pa.Table) -> pa.Table:
+        """A block of inputs to a block of their records."""
+        records = self.answer(map(json.loads, block["json"].to_pylist()))
+        return pa.table({"json": list(map(json.dumps, records))})
+
+
+class ColumnWorker(Worker):
+    """Adds columns of fixed types, so that blocks with nothing found are like the others."""
+
+    def __call__(self, block: pa.Table) -> pa.Table:
+        """The block, with the answers' columns."""
+        config, names = self.pipeline.model.config, block.column_names
+        rows = block.select([x for x in names if x in (self.column, "aspects", "mentions")])
+        texts = ("" if text is None else text for text in block[self.column].to_pylist())
+        records = self.answer(
+            {**row, "text": text} for row, text in zip(rows.to_pylist(), texts, strict=True)
+        )
+        task = find_task(config.task)
+        further = {"opinion_implied": pa.bool_()} if finds_implied(config) else {}
+        further |= {"topic": pa.string()} if self.pipeline.topics else {}
+        types = {"mentions": mentions_type([] if task.FINDS_ASPECTS else config.labels, further)}
+        if task.FINDS_ASPECTS and "opinion" not in task.TERMS:
+            types["opinions"] = pa.list_(SPAN)
+        types |= {"error": pa.string()}
+        block = block.rename_columns(
+            [free_name(x, {*OWN_KEYS, *names}) if x in types else x for x in names]
+        )
+        for name, kind in types.items():
+            block = block.append_column(name, pa.array([r.get(name) for r in records], kind))
+        return block
+
+
+def _map(
+    dataset: Any,
+    worker: type[Worker],
+    model: ModelName,
+    count: int | None,
+    options: dict[str, Any],
+    *arguments: Any,
+) -> Any:
+    import ray.data
+
+    options = options | {"device": options.get("device") or "cpu"}
+    kind = "GPU" if str(options["device"]).startswith("cuda") else "CPU"
+    slots = _slots(kind, count or 1)
+    count = slots if count is None else count
+    if not 1 <= count <= slots:
+        raise ValueError(f"Ray has {slots} {kind}s, which can't run {count} workers")
+    here: dict[str, Any] = options | {"device": "cpu"}
+    load(model, **here)  # a mistake shows here, and the cache fills once
+    if model not in bundled_names() and (folder := Path(model).expanduser()).is_dir():
+        model = folder.resolve()
+    # Ray reads and writes on CPUs too, and would wait for ever if the workers reserved them all.
+    resources = {"num_gpus": 1} if kind == "GPU" else {"num_cpus": min(1, (slots - 1) / count)}
+    return dataset.map_batches(
+        worker,
+        fn_constructor_args=(model, options, *arguments),
+        batch_format="pyarrow",
+        batch_size=CHUNK,
+        compute=ray.data.ActorPoolStrategy(size=count),
+        **resources,
+    )
+
+
+def _slots(kind: str, wanted: int) -> int:
+    """The cluster's CPUs or GPUs. One that has scaled down to no CPU is asked for workers."""
+    import ray
+    from ray.autoscaler.sdk import request_resources
+
+    if not ray.is_initialized() or ray.cluster_resources().get("CPU"):
+        return int(ray.cluster_resources().get(kind, 0))
+    logger.info("Waiting for the cluster to start %d workers", wanted)
+    request_resources(bundles=[{kind: 1}] * wanted)
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while ray.cluster_resources().get(kind, 0) < wanted and time.monotonic() < deadline:
+            time.sleep(1)
+    finally:
+        request_resources(bundles=[])  # so that it can scale down again
+    return int(ray.cluster_resources().get(kind, 0))

@@ -1,0 +1,98 @@
+"""What is made of the finished records."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..data.column_types import ColumnTypes
+from ..data.writers import Records, check_output, find_writer, write_records
+from ..data.writers.label_studio import write_tasks
+from ..data.writers.spreadsheets import refuse_too_wide
+from ..reports.report import check_report_path, with_topics, write_report
+from ..reports.reviews import ReportOptions, Reviews
+from ..topics import Topics, TopicsSource
+from ..topics.encoder import ENCODER, open_encoder
+from .job import FileJob
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The files that a run writes.
+
+    Attributes:
+        records: A .jsonl, .json, .parquet, .csv, .tsv or .xlsx file.
+        report: An .html page, or an .xlsx workbook of its tables.
+        label_studio: A .json file of tasks to correct. Their labelling config goes beside it.
+        topics: Names, a ready set's name, a path, a `Topics`, or "auto" to discover them.
+        report_options: The columns that the report uses.
+    """
+
+    records: str | PathLike[str] | None = None
+    report: str | PathLike[str] | None = None
+    label_studio: str | PathLike[str] | None = None
+    topics: TopicsSource | None = None
+    report_options: ReportOptions = field(default_factory=ReportOptions)
+
+    @property
+    def progress(self) -> Path | None:
+        """Where an unfinished run is kept."""
+        target = self.records or self.report or self.label_studio
+        return Path(f"{Path(target)}.progress") if target else None
+
+    def check(self, *inputs: Path) -> None:
+        """Refuse now what would fail at the end."""
+        taken = list(inputs)
+        if self.records:
+            check_output(Path(self.records), *taken)
+            find_writer(Path(self.records))
+            taken.append(Path(self.records))
+        if self.report:
+            check_report_path(Path(self.report), *taken)
+        if self.label_studio:
+            if (tasks := Path(self.label_studio)).suffix.lower() != ".json":
+                raise ValueError(f"{tasks}: Label Studio's tasks must end in .json")
+            check_output(tasks, *taken)
+            check_output(tasks.with_suffix(".xml"), *taken)
+        if self._topics not in (None, "none"):
+            open_encoder(getattr(self._topics, "encoder", ENCODER))
+
+    def check_columns(self, job: FileJob, name: str) -> None:
+        """Ask now what the writers would ask at the end."""
+        if str(self.records).lower().endswith(".xlsx"):
+            refuse_too_wide(len(job.names) + 11)
+        if self.report:
+            Reviews(job, self.report_options, name).check()
+
+    def with_topics(self, records: Iterable[Any]) -> list[Any]:
+        """The records, with topics if any are wanted."""
+        records = list(records)
+        return (
+            records if self._topics in (None, "none") else list(with_topics(records, self._topics))
+        )
+
+    def write(
+        self, records: Records, title: str, labels: Sequence[str], types: ColumnTypes | None = None
+    ) -> None:
+        """Write each file that is wanted."""
+        if self.report:
+            records = list(records)
+        if self.records:
+            write_records(records, Path(self.records), types)
+        if self.report:
+            topics = "none" if self.topics == "none" else None  # else they have theirs already
+            write_report(
+                records,
+                Path(self.report),
+                title=title,
+                topics=topics,
+                **asdict(self.report_options),
+            )
+        if self.label_studio:
+            write_tasks(records, Path(self.label_studio), labels)
+
+    @cached_property
+    def _topics(self) -> Any:
+        return self.topics if self.topics in (None, "auto", "none") else Topics.of(self.topics)

@@ -1,0 +1,161 @@
+"""Records with what a report needs of their columns: a date, a rating and groups."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from ..data.records import OWN_KEYS
+from ..data.tables.columns import find_column, fold
+from ..data.tables.rows import is_blank
+from ..data.terms import WHOLE, merge_plurals, term_key
+from .dates import Dates, find_dates
+from .tally import polarity
+
+logger = logging.getLogger(__name__)
+
+MOST_GROUPS = 200
+BLANK = "(blank)"
+NO_TOPIC = "(no topic)"
+
+_RATING_NAME = re.compile("(overall|review|reviewer|user|star)?(ratings?|stars?|score)|overall")
+_RATING = re.compile(
+    r"\s*(\d+(?:[.,]\d+)?)\s*(?:(?:/|out of)\s*\d+)?\s*(?:stars?)?\s*", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    """Which columns a report uses. What is left out is found from the content.
+
+    Attributes:
+        groups: Columns to compare by. By default, all in which a few values recur.
+        date_column: For the trends.
+        date_order: "dmy" or "mdy", where the dates leave it open.
+        rating_column: The reviewers' own stars or marks.
+    """
+
+    groups: Sequence[str] = ()
+    date_column: str | None = None
+    date_order: str | None = None
+    rating_column: str | None = None
+
+
+class Reviews:
+    """Records in memory. Each view of their columns is worked out when it is first needed."""
+
+    def __init__(
+        self, records: Iterable[Mapping[str, Any]], options: ReportOptions, name: str
+    ) -> None:
+        self.records, self.options, self.name = list(records), options, name
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def check(self) -> None:
+        """Raise if the options don't fit the columns, or the dates need one."""
+        _ = self.dates, self.rating_column, self.groups
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The user's own."""
+        names = dict.fromkeys(name for record in self.records for name in record)
+        return [name for name in names if name not in OWN_KEYS]
+
+    @cached_property
+    def has_topics(self) -> bool:
+        """Whether any mention has a topic."""
+        return any(m.get("topic") for record in self.records for m in record["mentions"])
+
+    @cached_property
+    def aspect_names(self) -> dict[str, str]:
+        """For each spelling of an aspect, the name that it is counted under."""
+        keys = (term_key(m["aspect"]) or WHOLE for x in self.records for m in x["mentions"])
+        return merge_plurals(Counter(keys))
+
+    def subject(self, mention: Mapping[str, Any], by: str) -> str:
+        """A mention's "topic" or "aspect"."""
+        if by == "topic":
+            return mention.get("topic") or NO_TOPIC
+        return self.aspect_names[term_key(mention["aspect"]) or WHOLE]
+
+    @cached_property
+    def dates(self) -> Dates | None:
+        """The column of dates, if there is one."""
+        return find_dates(
+            self.records, self.options.date_column, self.options.date_order, self.name
+        )
+
+    @cached_property
+    def days(self) -> list[date | None]:
+        """Each review's."""
+        return [self.dates.read(record) if self.dates else None for record in self.records]
+
+    @cached_property
+    def rating_column(self) -> str | None:
+        """The one that is named, or else the one with such a name that holds ratings."""
+        if wanted := self.options.rating_column:
+            column = find_column(self.columns, wanted, "rating_column", self.name)
+            if not self._holds_ratings(column):
+                raise ValueError(f"{self.name}: {column!r} holds no ratings; check `rating_column`")
+            return column
+        named = [
+            x for x in self.columns if _RATING_NAME.fullmatch(fold(x)) and self._holds_ratings(x)
+        ]
+        if len(named) > 1:
+            logger.info("Ratings are those in %r (see `rating_column`)", named[0])
+        return next(iter(named), None)
+
+    @cached_property
+    def ratings(self) -> list[float | None]:
+        """Each review's."""
+        column = self.rating_column
+        return [_rating(record.get(column)) if column else None for record in self.records]
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """For each column to compare by, each review's value."""
+        named = [find_column(self.columns, x, "group", self.name) for x in self.options.groups]
+        return {x: self.values(x) for x in named or filter(self._has_groups, self.columns)}
+
+    def values(self, column: str) -> list[str]:
+        """Each review's cell in a column, as a group's name."""
+        cells = (record.get(column) for record in self.records)
+        return [BLANK if is_blank(cell) else str(cell).strip() for cell in cells]
+
+    def complaints(self, by: str) -> dict[str, set[int]]:
+        """For each topic or aspect, the numbers of the reviews that fault it."""
+        return self._with_polarity(by, -1)
+
+    def praise(self, by: str) -> dict[str, set[int]]:
+        """Likewise, of those that praise it."""
+        return self._with_polarity(by, 1)
+
+    def _with_polarity(self, by: str, sign: int) -> dict[str, set[int]]:
+        numbers = defaultdict(set)
+        for number, record in enumerate(self.records):
+            for mention in record["mentions"]:
+                if polarity(mention["sentiment"]) == sign:
+                    numbers[self.subject(mention, by)].add(number)
+        return dict(numbers)
+
+    def _has_groups(self, column: str) -> bool:
+        values = set(self.values(column))
+        few_recur = 1 < len(values) <= min(MOST_GROUPS, max(2, 0.7 * len(self)))
+        is_date = self.dates is not None and column == self.dates.column
+        return few_recur and max(map(len, values)) <= 200 and not is_date
+
+    def _holds_ratings(self, column: str) -> bool:
+        cells = [x[column] for x in self.records if not is_blank(x.get(column))]
+        return 2 * sum(_rating(cell) is not None for cell in cells) > len(cells)
+
+
+def _rating(cell: Any) -> float | None:
+    if isinstance(cell, str) and cell.strip() and not cell.strip(" ★☆"):
+        return cell.count("★")
+    match = _RATING.fullmatch(str(cell))
+    return float(match[1].replace(",", ".")) if match else None

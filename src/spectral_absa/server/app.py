@@ -1,0 +1,146 @@
+"""The routes, their limits and their errors."""
+
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..data.writers import json_line
+from ..models.pipeline_base import PassagePipeline
+from ..tasks import find_task
+from .batching import Batcher, QueueFullError
+
+PAGE = Path(__file__).parent / "page.html"
+
+Input = str | dict[str, Any]
+Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Past these a request is refused."""
+
+    body_bytes: int = 1_000_000
+    texts: int = 256
+    """In one request."""
+    waiting_texts: int = 2048
+    """Of all requests together."""
+
+
+class Parameters(BaseModel):
+    """Options of the pipeline's call."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    aspects: list[Input] | None = None
+    min_score: float | None = Field(None, ge=0, le=1)
+    implicit: bool | None = None
+    implied_opinions: bool | None = None
+    truncation: bool | None = None
+
+
+class Payload(BaseModel):
+    """One input or several, as Hugging Face's endpoints take them."""
+
+    inputs: Input | list[Input] = Field(examples=["The pizza was great but the waiter was rude."])
+    parameters: Parameters | None = None
+
+
+def make_app(
+    *pipelines: PassagePipeline, token: str | None = None, limits: Limits | None = None
+) -> FastAPI:
+    """An ASGI app. A model that finds aspects answers /analyze, and a classifier /classify."""
+    limits = limits or Limits()
+    batchers = {
+        "analyze" if find_task(x.model.config.task).FINDS_ASPECTS else "classify": Batcher(
+            x, limits.waiting_texts
+        )
+        for x in pipelines
+    }
+    app = FastAPI(title="spectral-absa", description=__doc__ or "", redoc_url=None)
+
+    async def authorize(credentials: Credentials) -> None:
+        given = credentials.credentials if credentials else ""
+        if token and not secrets.compare_digest(given.encode(), token.encode()):
+            raise HTTPException(
+                401, "send the token as 'Authorization: Bearer ...'", {"WWW-Authenticate": "Bearer"}
+            )
+
+    async def answer(route: str, payload: Payload) -> Response:
+        if route not in batchers:
+            raise HTTPException(404, f"this server has no model for /{route}")
+        several = isinstance(payload.inputs, list)
+        inputs = payload.inputs if isinstance(payload.inputs, list) else [payload.inputs]
+        if len(inputs) > limits.texts:
+            raise HTTPException(
+                413, f"a request may hold {limits.texts:,} texts, not {len(inputs):,}"
+            )
+        parameters = payload.parameters.model_dump(exclude_none=True) if payload.parameters else {}
+        try:
+            records = await batchers[route](inputs, parameters)
+        except QueueFullError as error:
+            raise HTTPException(429, str(error), {"Retry-After": "1"}) from None
+        if faults := [f"input {i}: {x['error']}" for i, x in enumerate(records) if "error" in x]:
+            raise HTTPException(422, "; ".join(faults[:10]).encode(errors="replace").decode())
+        mentions = [record["mentions"] for record in records]
+        return Response(
+            json_line(mentions if several else mentions[0]), media_type="application/json"
+        )
+
+    @app.post("/analyze", dependencies=[Depends(authorize)])
+    async def analyze(payload: Payload) -> Response:
+        """The mentions in a text, or a list of them for each of several."""
+        return await answer("analyze", payload)
+
+    @app.post("/classify", dependencies=[Depends(authorize)])
+    async def classify(payload: Payload) -> Response:
+        """The sentiment on the `aspects` of each input, or on those in the parameters."""
+        return await answer("classify", payload)
+
+    @app.get("/health")
+    async def health() -> dict[str, list[str]]:
+        """The routes that have a model."""
+        return {"routes": list(batchers)}
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> HTMLResponse:
+        """A form to try a text."""
+        return HTMLResponse(PAGE.read_text("utf-8"))
+
+    app.add_exception_handler(RequestValidationError, _name_the_faults)
+    app.add_middleware(BodyLimit, most=limits.body_bytes)
+    return app
+
+
+class BodyLimit:
+    """Refuses a body as soon as it passes a size, whatever its headers claim."""
+
+    def __init__(self, app: Any, most: int) -> None:
+        self.app, self.most = app, most
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """Pass a request on, counting its bytes."""
+        size = 0
+
+        async def counted() -> Any:
+            nonlocal size
+            message = await receive()
+            if (size := size + len(message.get("body", b""))) > self.most:
+                raise HTTPException(413, f"a request may have {self.most:,} bytes")
+            return message
+
+        await self.app(scope, counted, send)
+
+
+async def _name_the_faults(request: Request, error: Any) -> Response:
+    """FastAPI's own answer repeats the input, which may not be fit for JSON."""
+    faults = (
+        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10]
+    )
+    return Response(json_line({"detail": "; ".join(faults)}), 422, media_type="application/json")

@@ -1,0 +1,1 @@
+"""Handing a model on: to a folder, or to the Hub."""

@@ -1,0 +1,77 @@
+"""A model as a folder that runs with transformers alone."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from transformers import PreTrainedTokenizerBase
+
+from ..errors import saving
+from ..hub.bundled import PLOT
+from ..hub.checkpoints import ModelName, find_checkpoint, load_model
+from ..models.card import write_card
+from ..models.encoders import AbsaPreTrainedModel
+from ..runtimes.onnx_graphs import FILES, cached_graph
+
+ENDPOINT = Path(__file__).parent / "endpoint"
+"""The files with which Hugging Face's Inference Endpoints run a model."""
+
+
+def export(name: ModelName, folder: str | Path, *, onnx: bool = False) -> Path:
+    """Write a model's weights, config, tokenizer, code and card into a new or empty folder.
+
+    Args:
+        name: A bundled name, a folder, or a repository on the Hub.
+        folder: Where to write.
+        onnx: Also write its float32 and int8 graphs, into the subfolder "onnx".
+
+    Returns:
+        The folder.
+    """
+    refuse_occupied(Path(folder))
+    source = find_checkpoint(name)
+    model, tokenizer = load_model(source)
+    graphs = [cached_graph(source, backend).parent for backend in FILES if onnx]
+    return save_copy(model, tokenizer, source, Path(folder), graphs)
+
+
+def refuse_occupied(folder: Path) -> None:
+    """Raise unless a folder is new or empty."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise FileExistsError(f"{folder} isn't empty; export into a new folder")
+
+
+def save_copy(
+    model: AbsaPreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    source: Path,
+    folder: Path,
+    graphs: Iterable[Path] = (),
+) -> Path:
+    """Save a model with the card of the `source` that it was loaded from."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with saving(folder), TemporaryDirectory(prefix=".unfinished", dir=folder) as draft:
+        model.save_pretrained(draft)
+        tokenizer.save_pretrained(draft)
+        if (source / "README.md").exists():
+            shutil.copyfile(source / "README.md", Path(draft, "README.md"))
+            for plot in source.glob(f"*{PLOT}"):
+                shutil.copyfile(plot, Path(draft, plot.name))
+        else:
+            write_card(model.config, Path(draft))
+        for name in "handler.py", "requirements.txt":
+            shutil.copyfile(ENDPOINT / name, Path(draft, name))
+        for graph in graphs:
+            shutil.copytree(graph, Path(draft, "onnx"), dirs_exist_ok=True)
+        move_model(Path(draft), folder)
+    return folder
+
+
+def move_model(draft: Path, folder: Path) -> None:
+    """config.json goes first and comes last, so a folder that has one holds a whole model."""
+    for weights in draft.glob("*.safetensors"):  # which are written for their owner alone
+        shutil.copymode(draft / "config.json", weights)
+    (folder / "config.json").unlink(missing_ok=True)
+    for file in sorted(draft.iterdir(), key=lambda file: file.name == "config.json"):
+        file.replace(folder / file.name)

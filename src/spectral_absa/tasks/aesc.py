@@ -1,0 +1,60 @@
+"""Aspects with their sentiments in raw text, and the opinions unpaired."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..data.records import CONFLICT, Record
+from ..models import PairTableTripletConfig, PairTableTripletModel, TripletExtractionPipeline
+from ..models.inputs import Features
+from ..models.tagging import ABSENT
+from .base import Defaults, label_index
+from .calibrators import SLOPES
+from .metrics import AescMetric, compute_aesc_metrics
+from .table_rows import SMALL_TABLE, Target, character_rows, table_rows
+
+CONFIG = PairTableTripletConfig
+MODEL = PairTableTripletModel
+PIPELINE = TripletExtractionPipeline
+SETTINGS: dict[str, Any] = {"task": "aesc", "implicit_aspects": False, "implied_opinions": False}
+FINDS_ASPECTS = True
+TERMS = ("aspect",)
+UNSCORED = frozenset({CONFLICT})
+OTHER_OUTPUTS = 1  # "not a pair"
+DEFAULTS = Defaults(
+    batch_size=8,
+    fewest_epochs=10,
+    head_learning_rate=1e-3,
+    best_by="f1",
+    student=SMALL_TABLE,
+    taught=("term_threshold",),
+)
+CALIBRATOR = SLOPES
+
+compute_metrics = compute_aesc_metrics
+
+
+def encode(
+    records: list[Record], tokenizer: Any, config: Any, lost: Counter[str]
+) -> Iterator[Features]:
+    """A row for each sentence, with its aspects and its opinions."""
+    return table_rows(records, targets, tokenizer, config, lost)
+
+
+def score(found: list[Any], gold: list[Record], config: Any) -> dict[str, float]:
+    """Aspect, opinion, sentiment and overall F1."""
+    predictions, references = (character_rows(side, targets, config) for side in (found, gold))
+    return AescMetric().compute(predictions=predictions, references=references)
+
+
+def targets(record: Record, config: Any) -> list[Target]:
+    """A record's aspects, each with its sentiment, and then its opinions."""
+    aspects, opinions = [], list(record.get("opinions", []))
+    for mention in record["mentions"]:
+        unscored = mention["sentiment"] in UNSCORED - set(config.labels)
+        sentiment = ABSENT if unscored else label_index(mention["sentiment"], config)
+        obstacle = None if mention["aspect"] else "the aspect is implicit"
+        aspects.append(Target(mention["aspect"], None, sentiment, obstacle=obstacle))
+        if mention["opinion"] and not mention.get("opinion_implied"):
+            opinions.append(mention["opinion"])
+    return aspects + [Target(None, opinion, ABSENT) for opinion in opinions]

@@ -1,0 +1,60 @@
+"""The sentiment of aspects that the user names."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..data.records import CONFLICT, Record
+from ..models import (
+    AspectSentimentPipeline,
+    RobertaForSpectralAspectClassification,
+    SpectralAspectConfig,
+)
+from ..models.inputs import Features, aspect_inputs
+from .base import Defaults, label_index, offsets, style_of
+from .calibrators import TEMPERATURE
+from .metrics import SentimentMetric, compute_aspect_metrics
+
+CONFIG = SpectralAspectConfig
+MODEL = RobertaForSpectralAspectClassification
+PIPELINE = AspectSentimentPipeline
+SETTINGS: dict[str, Any] = {}
+FINDS_ASPECTS = False
+TERMS = ("aspect",)
+UNSCORED: frozenset[str] = frozenset()
+OTHER_OUTPUTS = 0
+DEFAULTS = Defaults(
+    batch_size=16, fewest_epochs=5, head_learning_rate=5e-4, best_by="accuracy", student={}
+)
+CALIBRATOR = TEMPERATURE
+
+compute_metrics = compute_aspect_metrics
+
+
+def encode(
+    records: list[Record], tokenizer: Any, config: Any, lost: Counter[str]
+) -> Iterator[Features]:
+    """A row for each sentence that has aspects, with a label for each."""
+    for record in records:
+        explicit = [m for m in record["mentions"] if m["aspect"]]
+        lost.update(["the aspect is implicit"] * (len(record["mentions"]) - len(explicit)))
+        targets = sorted(
+            {(offsets(m["aspect"]), label_index(m["sentiment"], config)) for m in explicit}
+        )
+        spans = [span for span, _ in targets]
+        for features, indexes in aspect_inputs(record["text"], spans, tokenizer, config):
+            labels = [targets[index][1] for index in indexes]
+            yield {**features, **style_of(record, config), "labels": labels}
+
+
+def score(found: list[Any], gold: list[Record], config: Any) -> dict[str, float]:
+    """Accuracy and macro-F1."""
+    predictions, references = [], []
+    unscored = {CONFLICT} - set(config.labels)
+    for answer, record in zip(found, gold, strict=True):
+        sentiments = {offsets(m["aspect"]): m["sentiment"] for m in answer["mentions"]}
+        for span, label in {(offsets(m["aspect"]), m["sentiment"]) for m in record["mentions"]}:
+            if label not in unscored:
+                predictions.append(label_index(sentiments[span], config))
+                references.append(label_index(label, config))
+    return SentimentMetric().compute(predictions=predictions, references=references)

@@ -1,0 +1,144 @@
+"""Labels in characters to the pair table's rows of words."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from ..data.records import Record, labels_implicit, labels_implied
+from ..models.configuration import PairTableTripletConfig
+from ..models.inputs import IGNORE, Features, TableInputs
+from ..models.passages import Passage, words_under
+from ..models.spans import Span
+from ..models.tagging import (
+    ASPECT,
+    IMPLICIT,
+    IMPLICIT_UNLABELLED,
+    IMPLIED_UNLABELLED,
+    NO_SPAN,
+    OPINION,
+    UNKNOWN,
+    Triplet,
+    encode_implicit,
+    encode_triplets,
+    is_implicit,
+    read_spans,
+)
+from ..models.text import Offsets
+from .base import finds_implicit, finds_implied, offsets, style_of
+
+SMALL_TABLE = {"num_layers": 1, "table_size": 64, "num_directions": 2}
+SMALL_TABLE |= {"use_char_lstm": False, "use_word_embeddings": False}
+
+
+class Target(NamedTuple):
+    """A label, with its terms as spans of the text."""
+
+    aspect: Span | None
+    opinion: Span | None
+    sentiment: int
+    clause: Span | None = None
+    """What carries an implied opinion."""
+    obstacle: str | None = None
+    """Why the model can't learn it."""
+
+
+Targets = Callable[[Record, Any], list[Target]]
+
+
+def character_rows(records: list[Any], targets: Targets, config: Any) -> list[list[list[int]]]:
+    """Each record's labels as the metrics take them."""
+    return [
+        [[*offsets(x.aspect), *offsets(x.opinion), x.sentiment] for x in targets(record, config)]
+        for record in records
+    ]
+
+
+def table_rows(
+    records: list[Record], targets: Targets, tokenizer: Any, config: Any, lost: Counter[str]
+) -> Iterator[Features]:
+    """A labelled input for each passage."""
+    table_inputs = TableInputs(tokenizer, config)
+    labelled = zip(records, labels_implicit(records), labels_implied(records), strict=True)
+    for record, implicit_labelled, implied_labelled in labelled:
+        inputs = table_inputs(record["text"])
+        labels = _passage_labels(
+            targets(record, config), [passage for _, passage in inputs], config, lost
+        )
+        for (features, passage), triplets in zip(inputs, labels, strict=True):
+            lost.update(["a term overlaps another"] * _untagged(triplets, len(passage.words)))
+            if finds_implicit(config) and not implicit_labelled:
+                triplets.append(IMPLICIT_UNLABELLED)
+            if finds_implied(config) and not implied_labelled:
+                triplets.append(IMPLIED_UNLABELLED)
+            rows = [tuple(triplet) for triplet in triplets] or [(IGNORE,) * 5]
+            yield {**features, **style_of(record, config), "labels": rows}
+
+
+def _passage_labels(
+    targets: list[Target],
+    passages: list[Passage],
+    config: PairTableTripletConfig,
+    lost: Counter[str],
+) -> list[list[Triplet]]:
+    """Each passage's triplets. The words of a label that can't be learned are marked unknown."""
+    labels: list[dict[Triplet, None]] = [{} for _ in passages]
+    for target in targets:
+        if target.obstacle:
+            places = []
+        elif target.aspect or target.opinion:
+            places = [_in_words(target, passage) for passage in passages]
+        else:
+            places = _verdicts(target, passages)
+        if not any(place and place.sentiment != UNKNOWN for place in places):
+            lost[target.obstacle or "the terms lie in different sentences"] += 1
+        for triplets, passage, place in zip_longest(labels, passages, places):
+            if place:
+                triplets[place] = None
+            elif not any(places):
+                triplets |= dict.fromkeys(_unknown(target, passage, config))
+    return [list(triplets) for triplets in labels]
+
+
+def _verdicts(target: Target, passages: list[Passage]) -> list[Triplet | None]:
+    """A mention with neither term is its passage's verdict, unless it reaches over several."""
+    under = (words_under(x.words[x.heading :], offsets(target.clause)) for x in passages)
+    touched = [first < end for first, end in under]
+    row = Triplet(*NO_SPAN, *NO_SPAN, target.sentiment) if sum(touched) == 1 else IMPLIED_UNLABELLED
+    return [row if is_touched else None for is_touched in touched]
+
+
+def _unknown(target: Target, passage: Passage, config: PairTableTripletConfig) -> list[Triplet]:
+    """Rows that keep a lost label's words from being taught as plain ones."""
+    terms = [target.aspect, target.opinion] if target.aspect else []
+    places = (_in_words(Target(term, None, UNKNOWN), passage) for term in terms if term)
+    rows = list(filter(None, places))
+    return [*rows, IMPLIED_UNLABELLED] if rows and finds_implied(config) else rows
+
+
+def _in_words(target: Target, passage: Passage) -> Triplet | None:
+    bounds = []
+    for span in target.aspect, target.opinion:
+        first, end = words_under(passage.words, offsets(span)) if span else NO_SPAN
+        if span and (first >= end or not passage.holds(_trimmed(span))):
+            return None
+        bounds += [first, end]
+    return Triplet._make([*bounds, target.sentiment])
+
+
+def _trimmed(span: Span) -> Offsets:
+    start = span["end"] - len(span["text"].lstrip())
+    return start, start + len(span["text"].strip())
+
+
+def _untagged(triplets: list[Triplet], n: int) -> int:
+    tags = encode_triplets(triplets, n)[0].tolist()
+    aspects, opinions = ({NO_SPAN, *read_spans(tags, kind)} for kind in (ASPECT, OPINION))
+    implicit = read_spans(encode_implicit(triplets, n).tolist(), IMPLICIT)
+
+    def is_tagged(triplet: Triplet) -> bool:
+        if is_implicit(triplet):
+            return triplet.opinion in implicit
+        return triplet.aspect in aspects and triplet.opinion in opinions
+
+    return sum(not is_tagged(triplet) for triplet in triplets if triplet.sentiment != UNKNOWN)

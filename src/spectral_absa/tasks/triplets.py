@@ -1,0 +1,71 @@
+"""(aspect, opinion, sentiment) triplets in raw text."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..data.records import Record
+from ..models import PairTableTripletConfig, PairTableTripletModel, TripletExtractionPipeline
+from ..models.inputs import Features
+from .base import Defaults, finds_implicit, finds_implied, label_index
+from .calibrators import SLOPES
+from .metrics import TripletMetric, compute_triplet_metrics
+from .table_rows import SMALL_TABLE, Target, character_rows, table_rows
+
+CONFIG = PairTableTripletConfig
+MODEL = PairTableTripletModel
+PIPELINE = TripletExtractionPipeline
+SETTINGS: dict[str, Any] = {"task": "triplets"}
+FINDS_ASPECTS = True
+TERMS = ("aspect", "opinion")
+UNSCORED: frozenset[str] = frozenset()
+OTHER_OUTPUTS = 1  # "not a pair"
+DEFAULTS = Defaults(
+    batch_size=8,
+    fewest_epochs=10,
+    head_learning_rate=1e-3,
+    best_by="f1",
+    student=SMALL_TABLE,
+    taught=("implicit_aspects", "implied_opinions", "implied_thresholds", "term_threshold"),
+)
+CALIBRATOR = SLOPES
+
+compute_metrics = compute_triplet_metrics
+
+
+def encode(
+    records: list[Record], tokenizer: Any, config: Any, lost: Counter[str]
+) -> Iterator[Features]:
+    """A row for each sentence, with its triplets."""
+    if not any(m["opinion"] for record in records for m in record["mentions"]):
+        raise ValueError(
+            "triplets need opinions, and the data has none; try `task` aesc or aspects"
+        )
+    return table_rows(records, targets, tokenizer, config, lost)
+
+
+def score(found: list[Any], gold: list[Record], config: Any) -> dict[str, float]:
+    """Exact-match precision, recall and F1. An implied opinion counts as NULL."""
+    predictions, references = (character_rows(side, targets, config) for side in (found, gold))
+    return TripletMetric().compute(predictions=predictions, references=references)
+
+
+def targets(record: Record, config: Any) -> list[Target]:
+    """A record's labels, each with what keeps this model from learning it, if anything does."""
+    found = []
+    for mention in record["mentions"]:
+        aspect, opinion, implied = (
+            mention["aspect"],
+            mention["opinion"],
+            mention.get("opinion_implied"),
+        )
+        obstacle = None if opinion else "the mention has no opinion"
+        if implied and not finds_implied(config):
+            obstacle = "the opinion is implied (see the setting implied_opinions)"
+        elif not aspect and not finds_implicit(config):
+            obstacle = "the aspect is implicit (see the setting implicit_aspects)"
+        words, clause = (None, opinion) if implied else (opinion, None)
+        found.append(
+            Target(aspect, words, label_index(mention["sentiment"], config), clause, obstacle)
+        )
+    return found

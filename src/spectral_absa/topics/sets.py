@@ -1,0 +1,173 @@
+"""A set of topics: where it comes from, and giving mentions their topics."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any, Union
+
+from ..data.records import parse_records
+from .discovery import cluster_aspects, count_aspects
+from .encoder import ENCODER
+from .files import READY, read_topics, write_topics
+from .matching import Matcher
+from .phrases import Topic, mention_phrases, topics_of
+
+TopicsSource = Union["Topics", str, PathLike[str], Iterable[str | Topic]]
+Records = Iterable[Mapping[str, Any]]
+
+FEW_EXAMPLES = 10
+OVERALL = "overall"
+_SYNONYMS = dict.fromkeys(["general", "whole", "restaurant", "hotel", "product", "app"], OVERALL)
+_SYNONYMS |= {"ambience": "atmosphere", "ambiance": "atmosphere", "luggage": "baggage"}
+_SYNONYMS |= {"staff": "service", "value": "price", "cost": "price", "catering": "food"}
+
+
+class Topics:
+    """A set of topics, to which mentions are matched by their meaning.
+
+    Args:
+        topics: Names, or `Topic`s with a description and examples.
+        encoder: A sentence-transformers model.
+    """
+
+    def __init__(self, topics: Iterable[str | Topic], encoder: str = ENCODER) -> None:
+        self.topics = tuple(Topic(x.strip()) if isinstance(x, str) else x for x in topics)
+        self.encoder = encoder
+        if not self.names or not all(self.names) or len(set(self.names)) < len(self.names):
+            raise ValueError(f"`topics` needs distinct names that aren't empty, not {self.names}")
+
+    def __iter__(self) -> Iterator[Topic]:
+        return iter(self.topics)
+
+    def __len__(self) -> int:
+        return len(self.topics)
+
+    def __repr__(self) -> str:
+        return f"Topics({self.names})"
+
+    @property
+    def names(self) -> list[str]:
+        """In their order."""
+        return [topic.name for topic in self.topics]
+
+    @classmethod
+    def of(cls, source: TopicsSource) -> "Topics":
+        """The topics that a list, a path, a ready set's name, or names between commas stand for."""
+        if isinstance(source, Topics):
+            return source
+        if not isinstance(source, str | PathLike):
+            return cls(source)
+        if source == "auto":
+            raise ValueError("'auto' needs results to discover topics in; see Topics.discover")
+        is_file = str(source).lower().endswith(".toml") or (
+            "," not in str(source) and Path(source).is_file()
+        )
+        if isinstance(source, PathLike) or is_file or source in ready_sets():
+            return cls.load(source)
+        return cls(name for name in source.split(",") if name.strip())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Topics":
+        """Read a TOML file, or the ready set of this name."""
+        return cls(read_topics(READY / f"{path}.toml" if path in ready_sets() else Path(path)))
+
+    @classmethod
+    def discover(cls, records: Records, most: int = 25, encoder: str = ENCODER) -> "Topics":
+        """Find topics in records that were analysed already.
+
+        Args:
+            records: With their mentions.
+            most: The number of topics. One of them gathers remarks on the whole.
+            encoder: A sentence-transformers model.
+        """
+        if not (counts := count_aspects(records)):
+            raise ValueError("the results name no aspect, so there are no topics to discover")
+        found = cluster_aspects(counts, most - 1, encoder)
+        overall = Topic(OVERALL.title(), examples=tuple(_glossary()[OVERALL]))
+        return cls([*(topic for topic in found if topic.name != overall.name), overall], encoder)
+
+    @classmethod
+    def from_labels(cls, records: Records) -> "Topics":
+        """The topics that labelled mentions have, by their names alone."""
+        names = {name for x in records for mention in x["mentions"] for name in topics_of(mention)}
+        if not names:
+            raise ValueError("no mention has a 'topic' to learn from; add that key or column")
+        return cls(sorted(names))
+
+    def learn(self, records: Records) -> "Topics":
+        """A set that has each labelled mention as an example of its `topic`, which may be new."""
+        labelled = parse_records(records)
+        topics = {topic.name.casefold(): topic for topic in (*self.from_labels(labelled), *self)}
+        examples = defaultdict(list)
+        for record in labelled:
+            for mention, phrase in zip(record["mentions"], mention_phrases(record), strict=True):
+                for name in topics_of(mention):
+                    examples[name.casefold()].append(phrase)
+        order = dict.fromkeys([*map(str.casefold, self.names), *topics])
+        learned = (
+            topics[key]._replace(
+                examples=tuple(dict.fromkeys([*topics[key].examples, *examples[key]]))
+            )
+            for key in order
+        )
+        return Topics(learned, self.encoder)
+
+    def assign(self, records: Records) -> list[dict[str, Any]]:
+        """Copies of the records in which each mention has a `topic`: a name, or None."""
+        assigned: list[dict[str, Any]] = []
+        records = iter(records)
+        while chunk := list(islice(records, 4096)):
+            names = iter(self._matcher([x for record in chunk for x in mention_phrases(record)]))
+            assigned += [
+                {**record, "mentions": [_with_topic(m, next(names)) for m in record["mentions"]]}
+                for record in chunk
+            ]
+        return assigned
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a TOML file, to be edited by hand and read by `load`."""
+        write_topics(self.topics, Path(path))
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        """A name that the ready sets know borrows their words. So does "none", for "Loved it"."""
+        phrases: dict[str | None, list[str]] = {}
+        for topic in self.topics:
+            borrowed = [x for word in sorted(_meanings(topic)) for x in _glossary().get(word, ())]
+            phrases[topic.name] = topic.phrases + (
+                [] if len(topic.examples) > FEW_EXAMPLES else borrowed
+            )
+        if not any(
+            OVERALL in _meanings(topic) or len(topic.examples) > FEW_EXAMPLES for topic in self
+        ):
+            phrases[None] = _glossary()[OVERALL]
+        return Matcher(phrases, self.encoder)
+
+
+def ready_sets() -> list[str]:
+    """The names of the sets of topics that come with the package."""
+    return sorted(file.stem for file in READY.glob("*.toml"))
+
+
+def _with_topic(mention: Mapping[str, Any], topic: str | None) -> dict[str, Any]:
+    return {key: value for key, value in mention.items() if key != "more_topics"} | {"topic": topic}
+
+
+def _meanings(topic: Topic) -> set[str]:
+    """A name's words, as the glossary has them. In "HOTEL#PRICES" the hotel isn't the whole."""
+    singulars = (word if word.endswith("ss") else word.removesuffix("s") for word in topic.words)
+    meanings = {_SYNONYMS.get(word, word) for word in singulars}
+    return meanings - {OVERALL} or meanings
+
+
+@cache
+def _glossary() -> dict[str, list[str]]:
+    """What the ready sets know of each name of one word."""
+    known: dict[str, dict[str, None]] = defaultdict(dict)
+    for topic in (topic for name in ready_sets() for topic in Topics.load(name)):
+        if len(topic.words) == 1:
+            known[_meanings(topic).pop()] |= dict.fromkeys(topic.phrases)
+    return {word: list(phrases) for word, phrases in known.items()}

@@ -1,0 +1,115 @@
+"""On a local Ray with two workers, bound to loopback and with usage reports off."""
+
+import ipaddress
+import runpy
+import sys
+from pathlib import Path
+
+import psutil
+import pyarrow.parquet
+import pytest
+from tiny import TEXTS, read_lines, triplets, write_jsonl
+
+import spectral_absa as absa
+from spectral_absa.jobs import cluster
+
+MANY = [f"{TEXTS[i % 5]} {'So. ' * (i % 7)}" for i in range(200)]
+
+
+@pytest.fixture(scope="module")
+def ray(trained):
+    trained("triplets"), trained("aspects")
+    with absa.ray_session(cpus=2):
+        import ray.data
+
+        yield ray
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(cluster, "CHUNK", 8)
+
+
+def assert_same(records, expected):
+    """Equal, but for the last digits of the scores, which follow the batch."""
+    found, wanted = (
+        [m.pop("score") for r in side for m in r["mentions"]] for side in (records, expected)
+    )
+    assert records == expected
+    assert found == pytest.approx(wanted, abs=1e-4)
+
+
+def test_ray_stays_on_this_computer(ray):
+    family = psutil.Process().children(recursive=True)
+    ports = [c.laddr for p in family for c in p.net_connections() if c.status == "LISTEN"]
+    assert ports
+    assert all(ipaddress.ip_address(p.ip.removeprefix("::ffff:")).is_loopback for p in ports)
+    [reporter] = [p for p in family if "--modules-to-load=UsageStatsHead" in p.cmdline()]
+    assert reporter.environ()["RAY_USAGE_STATS_ENABLED"] == "0"
+    assert Path(reporter.environ()["HOME"], "ray_bootstrap_config.yaml").exists()
+
+
+def test_the_records_of_one_process_also_after_a_worker_is_killed(
+    ray, trained, cli, tmp_path, monkeypatch
+):
+    rows = [{"id": number, "text": text} for number, text in enumerate(MANY * 4)]
+    rows[3]["text"], rows[50]["text"], rows[70]["text"] = None, ["no text"], "cut \ud83d"
+    arguments = "analyze", write_jsonl(tmp_path / "in.jsonl", rows), "--model", trained("triplets")
+    expected, killed = cli(*arguments).records, []
+
+    def spread_and_kill(*args, **kwargs):
+        for record in cluster.spread(*args, **kwargs):
+            if not killed:
+                family = psutil.Process().children(recursive=True)
+                killed.append(next(p for p in family if "JsonWorker" in " ".join(p.cmdline())))
+                killed[0].kill()
+            yield record
+
+    monkeypatch.setattr("spectral_absa.jobs.workflow.spread", spread_and_kill)
+    result = cli(*arguments, "--engine", "ray", "--workers", 2, "-o", "out.jsonl")
+    assert (result.status, len(killed)) == (0, 1), result.err
+    assert_same(read_lines((tmp_path / "out.jsonl").read_text()), expected)
+
+
+def test_a_data_set_from_parquet_to_parquet(ray, trained, tmp_path):
+    rows = [{"id": i, "body": TEXTS[0], "aspects": ["waiter"], "error": "mine"} for i in range(30)]
+    rows[0]["aspects"], rows[1]["aspects"] = ["soup"], []
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "in.parquet")
+    dataset = ray.data.read_parquet(str(tmp_path / "in.parquet"))
+    with pytest.raises(ValueError, match="no column 'text'"):
+        absa.analyze_dataset(dataset, trained("aspects"))
+    with pytest.raises(ValueError, match="2 CPUs, which can't run 3 workers"):
+        absa.analyze_dataset(dataset, trained("aspects"), column="body", workers=3)
+
+    done = absa.analyze_dataset(dataset, trained("aspects"), column="body")
+    done.write_parquet(str(tmp_path / "out"))
+    failed, silent, *rest = pyarrow.parquet.read_table(tmp_path / "out").sort_by("id").to_pylist()
+    assert "'soup' is not in the text" in failed["error"]
+    assert (silent["mentions"], silent["error"], "mine" in silent.values()) == ([], None, True)
+    assert [triplets(row["mentions"]) for row in rest] == [[("waiter", None, "negative")]] * 28
+
+
+def test_refusals(cli, monkeypatch):
+    assert "need --engine ray" in cli("analyze", "-", "--workers", 2).error
+    assert "is for files" in cli("analyze", "--text", "Hi", "--engine", "ray").error
+    monkeypatch.setitem(sys.modules, "ray", None)
+    with pytest.raises(ImportError, match=r"the extra \[ray\]"), absa.ray_session():
+        pass
+
+
+def test_the_example_without_ray(trained, tmp_path, monkeypatch):
+    source = write_jsonl(tmp_path / "in.jsonl", [{"text": text} for text in TEXTS[::-1]])
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path)
+    monkeypatch.setattr(sys, "argv", ["", trained("triplets"), str(source), f"{source}.parquet"])
+    runpy.run_path(Path(__file__).parents[2] / "examples/with_datasets.py")
+    expected = absa.load(trained("triplets")).records(TEXTS[::-1])
+    assert_same(pyarrow.parquet.read_table(f"{source}.parquet").to_pylist(), list(expected))
+
+
+def test_a_cluster_with_no_worker_yet_is_asked_for_some(ray, monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        "ray.autoscaler.sdk.request_resources", lambda bundles: asked.append(bundles)
+    )
+    monkeypatch.setattr(ray, "cluster_resources", lambda: {"CPU": 4} if asked else {})
+    assert (cluster._slots("CPU", 2), asked) == (4, [[{"CPU": 1}] * 2, []])

@@ -1,0 +1,138 @@
+import made
+import pool_data
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tiny import RECORDS, read_lines, record, triplets
+
+import spectral_absa as absa
+from spectral_absa.data.benchmarks import catalogue
+from spectral_absa.data.records import parse_records
+from spectral_absa.data.splits import by_sentence
+
+TEA = record("The tea was cold.", ("tea", "cold", "negative"))
+JAM = record("The jam was sweet.", ("jam", "sweet", "positive"))
+BUN = record("The bun was stale.", ("bun", "stale", "negative"))
+
+
+@given(st.lists(st.sampled_from([TEA, JAM, BUN]), min_size=1), st.sampled_from([" ", "\n", "<br>"]))
+def test_a_review_falls_back_into_its_sentences(rows, gap):
+    text, mentions = "", []
+    for row in parse_records(rows):
+        [mention] = row["mentions"]
+        spans = {
+            role: {side: len(text) + mention[role][side] for side in ("start", "end")}
+            for role in ("aspect", "opinion")
+        }
+        mentions.append(mention | spans)
+        text += row["text"] + gap
+    parts = by_sentence(parse_records([{"text": text, "mentions": mentions}]))
+    assert parts == parse_records(row | {"text": row["text"] + gap} for row in rows)
+
+
+def test_a_label_across_sentences_is_counted(caplog):
+    row = record("The tea. So cold", ("tea", "cold", "negative"), (None, None, "neutral"))
+    first, second = by_sentence(parse_records([row | {"opinions": ["So"]}]))
+    assert [m["sentiment"] for m in first["mentions"] + second["mentions"]] == ["neutral"]
+    assert second["opinions"] == [{"text": "So", "start": 0, "end": 2}]
+    assert "Left out 1 labels" in caplog.text
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    def run(task, data, sources, **more):
+        monkeypatch.setattr(pool_data, "_read", lambda *key: parse_records(data[key]))
+        sources = [{"weights": [1, 1]} | source for source in sources]
+        recipe = {"reported": {"a": ""}, "dev": {"a": ""}, "sources": sources, **more}
+        pool_data.write_pool(task, recipe, tmp_path)
+        files = (tmp_path / f"{task}-{split}.jsonl" for split in ("mix-1", "dev"))
+        counts = (tmp_path / f"{task}-counts.md").read_text().splitlines()[2:]
+        return *(absa.read_dataset(file).to_list() for file in files), counts
+
+    return run
+
+
+def test_no_sentence_leaks_in_any_spelling_or_from_inside_a_review(write):
+    review = record("THE TEA WAS COLD! Works great. the jam was sweet", (None, "great", "positive"))
+    data = {
+        ("a", "test"): [record(f"Hello. {TEA['text']}"), record("Nice view odd smell")],
+        ("a", "dev"): [JAM, TEA],
+        ("a", "train"): [BUN, TEA, record("Nice view. Odd smell.")],
+        ("b", "train"): [review, BUN],
+    }
+    train, dev, counts = write("triplets", data, [{"data": "a", "weights": [2, 1]}, {"data": "b"}])
+    assert [row["text"] for row in dev] == [JAM["text"]]
+    assert [(row["text"], row["implicit_unlabelled"]) for row in train] == [
+        (BUN["text"], True),
+        (BUN["text"], True),
+        ("Works great. ", False),
+    ]
+    assert counts == [
+        "| a, labelled |  | 3 | 2 | 1 | 2, 1 |",
+        "| b, labelled |  | 2 | 2 | 1 | 1, 1 |",
+    ]
+
+
+def test_variants_come_from_clean_sentences_and_are_filtered_too(write):
+    data = {("a", "test"): [TEA, record("The bun was not stale")], ("a", "dev"): [RECORDS[2]]}
+    data["a", "train"] = [TEA, JAM, BUN]
+    train, _, _ = write("triplets", data, [{"data": "a", "take": "variants"}])
+    assert [row["text"] for row in train] == [
+        "The jam was not sweet.",
+        "The jam was sweet, but the bun was stale.",
+        "The bun was stale, but the jam was sweet.",
+    ]
+
+
+def test_the_default_style_has_no_pronouns_and_weighs_complaints(write):
+    data = {("a", "test"): [TEA], ("a", "dev"): [JAM]}
+    data["a", "train"] = [BUN, record("It is fine", ("It", "fine", "positive"))]
+    train, _, _ = write("triplets", data, [{"data": "a", "style": "default", "complaints": 2}])
+    assert {row["label_style"] for row in train} == {"default"}
+    assert [triplets(row["mentions"]) for row in train] == [
+        [(None, "fine", "positive")],
+        *[[("bun", "stale", "negative")]] * 2,
+    ]
+
+
+def test_marks_become_labels_and_none_is_left_in_a_made_sentence():
+    row = made.read_marks("<+ {Hot} [tea] and [jam]>, but <- the [lid] fell off>.")
+    assert triplets(row["mentions"]) == [
+        ("tea", "Hot", "positive"),
+        ("jam", "Hot", "positive"),
+        ("lid", "the lid fell off", "negative"),
+    ]
+    assert not set("$<>[]{}") & set("".join(x["text"] for x in made.make_sentences(2000)))
+
+
+def test_the_teacher_gets_no_held_out_or_labelled_sentence(write, tmp_path):
+    data = {("a", "test"): [TEA], ("a", "dev"): [JAM], ("a", "train"): [BUN]}
+    data["b", "train"] = [TEA, JAM, BUN, record("Nice view", ("view", "Nice", "positive"))]
+    write("triplets", data, [{"data": "a"}], unlabelled=["b"])
+    [row] = read_lines((tmp_path / "triplets-unlabelled.jsonl").read_text())
+    assert (row["text"], row["mentions"]) == ("Nice view", [])
+
+
+def test_a_classifier_gets_the_aspects_with_one_sentiment():
+    mentions = [("tea", "hot", "positive"), ("tea", "weak", "negative"), (None, "Yum", "positive")]
+    mentions += [("jam", "red", "positive"), ("jam", "sweet", "positive")]
+    rows = parse_records([record("Yum: hot, weak tea, red, sweet jam", *mentions), RECORDS[4]])
+    [kept] = pool_data.for_task("aspects", rows)
+    assert [(aspect, label) for aspect, _, label in triplets(kept["mentions"])] == [
+        ("jam", "positive")
+    ]
+
+
+def test_a_fraction_of_a_weight_draws_a_sample():
+    drawn = pool_data.weighted(list(range(10)), 1.3, seed=0)
+    assert sorted(map(drawn.count, range(10))) == [1] * 7 + [2] * 3
+
+
+@pytest.mark.parametrize("task", ["aspects", "triplets"])
+def test_the_recipes_name_known_benchmarks(task):
+    recipe = pool_data.read_recipe(task)
+    names = [pool_data.Source(**source).data for source in recipe.pop("sources")]
+    assert {*names, *(name for names in recipe.values() for name in names)} <= {
+        *catalogue(),
+        "made",
+    }

@@ -1,0 +1,145 @@
+import json
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+import behaviour
+import bundle
+import card
+import pytest
+import reproduce
+import speed_page
+from respell import NATURAL, respell
+from tiny import RECORDS, TEXTS, record, triplets, write_jsonl
+from variants import make_variants
+
+from spectral_absa.data.benchmarks import catalogue
+from spectral_absa.data.records import parse_records
+from spectral_absa.hub.bundled import bundled_names
+from spectral_absa.training.settings import sort_settings
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_respelling_moves_the_offsets():
+    rows = [
+        record("The `` tea '' ( $ 2 ) was n't hot , sadly .", ("tea", "was n't hot", "negative"))
+    ]
+    [row] = parse_records(respell(parse_records(rows), NATURAL))
+    assert row["text"] == 'The "tea" ($2) wasn\'t hot, sadly.'
+    assert triplets(row["mentions"]) == [("tea", "wasn't hot", "negative")]
+
+
+def test_every_recipe_of_the_grid_has_known_data_and_settings():
+    grid = tomllib.loads((Path(reproduce.__file__).parent / "grid.toml").read_text())
+    runs = [
+        r for t in grid["table"] for row in reproduce.cells(grid, t) for cell in row for r in cell
+    ]
+    assert len({run.name for run in runs}) == len(runs) > 0
+    for run in runs:
+        assert run.data in catalogue()
+        sort_settings(run.settings, run.row["task"])
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_a_bundled_models_card_holds_the_recipes_that_are_run(name):
+    recipes = [stage.read_text("utf-8") for stage in card.stages(name)]
+    for recipe in recipes:
+        sort_settings(tomllib.loads(recipe), name.removesuffix("-fast"))
+    written = (card.CARDS / f"{name}.md").read_text("utf-8")
+    assert re.findall("```toml\n(.*?)```", written, re.DOTALL) == recipes != []
+
+
+@pytest.mark.parametrize(("gold", "penalty"), [("neutral", 0), ("positive", 1)])
+def test_the_penalty_is_the_least_that_gives_the_most_right_answers(gold, penalty):
+    mention = {"scores": {"negative": 0.1, "neutral": 0.6, "positive": 0.3}}  # log(2) apart
+    assert bundle.neutral_penalty([(mention, {gold})]) == penalty
+
+
+def test_the_grid_runs_what_is_missing_and_writes_the_page(roberta, tmp_path, monkeypatch):
+    splits = {"train": RECORDS, "dev": RECORDS[:2], "test": RECORDS[1:3]}
+    monkeypatch.setattr(reproduce, "read_training_data", lambda *_: (RECORDS, splits["dev"]))
+    monkeypatch.setattr(reproduce.absa, "train", spy := Spy(reproduce.absa.train))
+    data = write_jsonl(tmp_path / "test.jsonl", splits["test"])
+    (tmp_path / "page.md").write_text("Our words.\n")
+    (tmp_path / "grid.toml").write_text(f"""
+        [[table]]
+        title = "T"
+        task = "aspects"
+        data = ["{data}"]
+        metrics = ["accuracy"]
+        seeds = [1, 2]
+        encoder = "{roberta}"
+        settings = {{ num_train_epochs = 1 }}
+        rows = [{{ name = "a", published = ["12.3"] }}, {{ name = "b", costly = true }}]
+    """)
+    for only in "/ 1$", "":
+        reproduce.main(only, False, tmp_path, tmp_path / "grid.toml", tmp_path / "page.md")
+
+    assert spy.data == [RECORDS[3:]] * 2  # each seed once, and without the dev and test sentences
+    scores = [
+        run["test"]["accuracy"] for run in json.loads((tmp_path / "page.json").read_text()).values()
+    ]
+    page = (tmp_path / "page.md").read_text()
+    assert page.startswith("Our words.\n")
+    assert float(page.split("**")[1].split()[0]) == pytest.approx(sum(scores) / 2, abs=0.01)
+    assert ("(seeds 1, 2)<br>*published: 12.3*" in page, "too costly" in page) == (True, True)
+
+
+class Spy:
+    def __init__(self, train):
+        self.train, self.data = train, []
+
+    def __call__(self, task, data, *arguments, **options):
+        self.data.append(data)
+        return self.train(task, data, *arguments, **options)
+
+
+def test_variants_and_their_labels():
+    tea = record("The tea was cold .", ("tea", "cold", "negative"))
+    records = parse_records([RECORDS[0], tea, record("It was not bad", ("It", "bad", "positive"))])
+    made = {
+        name: [(variant.record["text"], triplets(variant.checked)) for variant in variants]
+        for name, variants in make_variants(records).items()
+    }
+    pizza, waiter = ("pizza", "great", "positive"), ("waiter", "rude", "negative")
+    assert made["mixed polarity"] == [(TEXTS[0], [pizza, waiter])]
+    assert made["negation"] == [
+        ("The pizza was not great but the waiter was rude.", [("pizza", "not great", "negative")]),
+        ("The pizza was great but the waiter was not rude.", [("waiter", "not rude", "positive")]),
+        ("The tea was not cold .", [("tea", "not cold", "positive")]),
+    ]
+    assert [checked for _, checked in made["another aspect flipped"]] == [[waiter], [pizza]]
+    assert made["an unrelated clause"][0] == (
+        "The pizza was great but the waiter was rude, but the tea was cold .",
+        [pizza, waiter],
+    )
+    text, checked = made["a list"][0]
+    assert sorted(checked) == [pizza, ("tea", "cold", "negative"), waiter]
+    assert text == ", ".join(f"{opinion} {aspect}" for aspect, opinion, _ in checked) + "."
+
+
+def test_a_behaviour_check_fails_on_a_wrong_sentiment_or_opinion():
+    [variant] = make_variants(parse_records(RECORDS[:1]))["mixed polarity"]
+    pizza, waiter = variant.checked
+    for answer, expected in [
+        ([pizza, waiter], [True, True]),
+        ([pizza], [True, False]),
+        ([pizza | {"sentiment": "negative"}, waiter | {"opinion": None}], [False, True]),
+        ([pizza, pizza | {"opinion": waiter["opinion"]}, waiter], [False, True]),
+    ]:
+        assert behaviour.passes(lambda _, answer=answer: [answer], [variant]) == expected
+
+
+def test_the_speed_page_shows_what_was_measured(tmp_path):
+    page = shutil.copyfile(DOCS / "speed.md", tmp_path / "speed.md")
+    rows = json.loads((DOCS / "speed.json").read_text())
+    speed_page.write(rows, page)
+    assert page.read_text() == (DOCS / "speed.md").read_text()
+
+    rows[1] |= {"seconds": [9, 18, 36], "sentences": 1000, "cores": 2}
+    rows[1] |= {"per_second": 100, "quality": 90, "same": 99, "gb": 1}
+    rows[0] |= {"per_second": 25}
+    speed_page.write(rows, page)
+    assert "| 100 (50 to 200) | 4.00 | 90.00 | 99.00 | 1.0 | 40 |" in page.read_text()

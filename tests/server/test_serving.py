@@ -1,0 +1,121 @@
+import asyncio
+import json
+import signal
+import subprocess
+import sys
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from fastapi.testclient import TestClient
+from tiny import TEXTS, triplets
+
+import spectral_absa as absa
+from spectral_absa.server.app import Limits, make_app
+from spectral_absa.server.batching import Batcher, QueueFullError
+
+FOUND = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
+
+
+@pytest.fixture(scope="module")
+def client(trained):
+    pipelines = absa.load(trained("triplets")), absa.load(trained("aspects"))
+    app = make_app(*pipelines, token="secret", limits=Limits(body_bytes=2000, texts=3))
+    with TestClient(app, headers={"Authorization": "Bearer secret"}) as client:
+        yield client
+
+
+def test_the_routes_give_what_the_pipelines_give(client, trained):
+    assert client.post("/analyze", json={"inputs": TEXTS[:2]}).json() == absa.load(
+        trained("triplets")
+    )(TEXTS[:2])
+    asked = {"inputs": TEXTS[0], "parameters": {"aspects": ["waiter"]}}
+    assert triplets(client.post("/classify", json=asked).json()) == [("waiter", None, "negative")]
+    assert [client.get(path).status_code for path in ("/health", "/")] == [200, 200]
+    assert client.get("/openapi.json").json()["paths"].keys() == {
+        "/analyze",
+        "/classify",
+        "/health",
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "cause"),
+    [
+        ("/analyze", "{", 422, "JSON"),
+        ("/analyze", '{"text": "a"}', 422, "inputs: Field required"),
+        ("/analyze", '{"inputs": "a", "parameters": {"min_score": NaN}}', 422, "min_score"),
+        ("/analyze", '{"inputs": "a", "parameters": {"cache": {}}}', 422, "cache"),
+        ("/analyze", '{"inputs": ["a", "a", "a", "a"]}', 413, "3 texts"),
+        ("/analyze", json.dumps({"inputs": "a" * 2000}), 413, "2,000 bytes"),
+        (
+            "/classify",
+            '{"inputs": [{"text": "Tea", "aspects": ["jam"]}]}',
+            422,
+            "input 0: 'jam' is not",
+        ),
+    ],
+)
+def test_bad_input_gets_its_cause(client, path, body, status, cause):
+    response = client.post(path, content=body, headers={"Content-Type": "application/json"})
+    assert (response.status_code, cause in response.json()["detail"]) == (status, True)
+
+
+def test_a_wrong_token_is_refused(client):
+    headers = {"Authorization": "Bearer guess"}
+    assert client.post("/analyze", json={"inputs": "a"}, headers=headers).status_code == 401
+
+
+def test_requests_share_a_batch_but_not_their_faults_or_parameters(trained, monkeypatch):
+    extract, calls = absa.load(trained("triplets")), []
+    records = extract.records
+    monkeypatch.setattr(extract, "records", lambda x, **k: calls.append(len(x)) or records(x, **k))
+
+    async def together():
+        batcher = Batcher(extract, most_waiting=4)
+        requests = [
+            (TEXTS[0], {}),
+            ({}, {}),
+            (TEXTS[0], {"aspects": ["pizza"]}),
+            (TEXTS[4], {}),
+            ("", {}),
+        ]
+        return await asyncio.gather(*(batcher([x], k) for x, k in requests), return_exceptions=True)
+
+    [whole], [faulty], [narrowed], [silent], refused = asyncio.run(together())
+    assert [triplets(x["mentions"]) for x in (whole, narrowed, silent)] == [FOUND, FOUND[:1], []]
+    assert ("error" in faulty, type(refused), calls) == (True, QueueFullError, [3, 1])
+
+
+def test_the_command_binds_to_loopback_and_finishes_its_work_on_sigterm(trained):
+    command = (
+        sys.executable,
+        "-m",
+        "spectral_absa",
+        "serve",
+        "--model",
+        trained("triplets"),
+        "--port",
+        "0",
+    )
+    with (
+        subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server,
+        ThreadPoolExecutor() as pool,
+    ):
+        try:
+            url = server.stderr.readline().split()[-1]
+            assert url.startswith("http://127.0.0.1:")
+            send = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+            body = json.dumps({"inputs": f"{TEXTS[0]} " * 1500}).encode()
+            request = urllib.request.Request(
+                f"{url}/analyze", body, {"Content-Type": "application/json"}
+            )
+            send(f"{url}/health", timeout=60)
+            long = pool.submit(lambda: json.load(send(request, timeout=60)))
+            for _ in range(20):  # by now it has been accepted
+                send(f"{url}/health", timeout=60)
+            assert not long.done()
+            server.send_signal(signal.SIGTERM)
+            assert (triplets(long.result()), server.wait(60)) == (FOUND * 1500, 0)
+        finally:
+            server.kill()
