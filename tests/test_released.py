@@ -5,6 +5,7 @@ import inspect
 import json
 import shutil
 from functools import reduce
+from inspect import Parameter
 from pathlib import Path
 
 import pytest
@@ -24,9 +25,11 @@ def test_every_released_name_and_parameter_is_there(path):
     for name, released in NAMES[path].items():
         found = reduce(getattr, name.split("."), module)
         if released:
-            now = [x for x in inspect.signature(found).parameters if x != "self"]
-            in_order = now[: len(released)] == released
-            assert set(released) <= set(now) and (in_order or ".cli" in path), name  # noqa: PT018
+            now = inspect.signature(found).parameters
+            assert set(released) <= set(now), name
+            by_place = [x for x in now if now[x].kind < Parameter.VAR_POSITIONAL and x != "self"]
+            before = [x for x in released if now[x].kind < Parameter.VAR_POSITIONAL]
+            assert by_place[: len(before)] == before or ".cli" in path, name
 
 
 def test_a_program_written_against_the_release(tmp_path, capsys):

@@ -92,6 +92,7 @@ def make_tokenizer(family):
     core.train_from_iterator(TEXTS, trainer)
     core.post_processor = TemplateProcessing(
         "$A </s> <s>" if family == "xlnet" else "<s> $A </s>",
+        pair="$A </s> $B </s> <s>" if family == "xlnet" else "<s> $A </s> </s> $B </s>",
         special_tokens=[("<s>", 0), ("</s>", 2)],
     )
     return transformers.PreTrainedTokenizerFast(

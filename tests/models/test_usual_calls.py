@@ -17,7 +17,9 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipe
 classifier, finder, text = sys.argv[1:]
 model = AutoModelForSequenceClassification.from_pretrained(classifier, trust_remote_code=True)
 tokenizer = AutoTokenizer.from_pretrained(classifier, trust_remote_code=True)
-output = model(**tokenizer(text, "waiter", return_tensors="pt"), output_hidden_states=True, output_attentions=True)
+pair = tokenizer(text, "waiter", return_tensors="pt")
+output = model(**pair, output_hidden_states=True, output_attentions=True)
+own = pipeline(model=classifier, trust_remote_code=True)
 stock = pipeline("text-classification", model=classifier, trust_remote_code=True)
 sys.path.insert(0, finder)
 from handler import EndpointHandler
@@ -27,7 +29,7 @@ print(json.dumps({
     "layers": [len(output.hidden_states), len(output.attentions)],
     "stock": stock({"text": text, "text_pair": "waiter"}),
     "called": stock(text, text_pair="waiter"),
-    "own": pipeline(model=classifier, trust_remote_code=True)(text, aspects=["waiter"], truncation=True),
+    "own": own(text, aspects=["waiter"], truncation=True),
     "endpoint": EndpointHandler(finder)({"inputs": text, "parameters": {"aspects": ["waiter"]}}),
 }))
 """

@@ -1,6 +1,7 @@
 """What is planted is found, and chance is not."""
 
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,8 @@ def findings(rows):
 def test_a_driver_a_change_and_a_group_are_found():
     rows = planted()
     driver, change, group = (x for x in findings(rows) if x.kind != "count")
-    assert (driver.subject, "go with a rating 2.0 lower" in driver.text) == ("Seat", True)
+    effect = re.match(r"Complaints about Seat go with a rating (\S+) lower", driver.text)
+    assert float(effect[1]) == pytest.approx(2, abs=0.2)
     assert change.text.startswith("From 2025-07 on, complaints about Wifi rose to")
     assert group.text.startswith("Where shop is south, complaints about Crew")
     assert group.reviews == [

@@ -47,7 +47,8 @@ labels = absa.read_dataset("labels.jsonl")
 with pytest.raises(ValueError, match="hub_model_id"):
     absa.train(None, labels, "tuned", model=aspects, settings=settings)
 settings["hub_model_id"] = "me/tuned"
-absa.train(None, labels, "tuned", model=aspects, dev=labels, settings=settings, data_names=["отзывы 1"])
+names = ["отзывы 1"]
+absa.train(None, labels, "tuned", model=aspects, dev=labels, settings=settings, data_names=names)
 pathlib.Path("tuned/README.md").write_text("Second card")
 absa.push("tuned", "me/tuned")
 assert ModelCard.load("me/tuned", ignore_metadata_errors=True).text.startswith("Second card")

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -95,9 +96,9 @@ class Source:
 
     @cached_property
     def _detected_encoding(self) -> str:
-        with self.path.open("rb") as stream:
-            blocks = iter(partial(stream.read, 2**17), b"")
-            telling = next((x + next(blocks, b"") for x in blocks if not x.isascii()), self.head())
+        with self.path.open("rb") as stream:  # ASCII lines tell nothing, and would drown the rest
+            lines = iter(partial(stream.readline, 1024), b"")
+            telling = b"".join(islice((x for x in lines if b"\0" in x or not x.isascii()), 256))
         guess = chardet.detect(
             telling, max_bytes=2**18, prefer_superset=True, include_encodings=_ENCODINGS
         )

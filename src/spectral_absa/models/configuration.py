@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Literal
 
 from huggingface_hub.dataclasses import strict
 from transformers import AutoConfig, PreTrainedConfig, RobertaConfig
-from transformers.configuration_utils import SubConfigSpec
 
 FORMAT_VERSION = 2
 SENTIMENTS = ("negative", "neutral", "positive")
@@ -19,7 +18,7 @@ BANDS = {
 }
 """The paper's bands, as fractions of the half spectrum."""
 
-_ENCODER = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="roberta")}
+_ENCODER = {"encoder_config": AutoConfig}
 
 
 def refuse_unknown(keys: Iterable[str], known: Iterable[str]) -> None:
@@ -64,6 +63,9 @@ class AbsaConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         if "num_labels" not in kwargs:
             self.id2label: Any = self.id2label or dict(enumerate(SENTIMENTS))
+        for name in self.sub_configs:
+            if not isinstance(given := getattr(self, name) or {}, PreTrainedConfig):
+                setattr(self, name, AutoConfig.for_model(**{"model_type": "roberta", **given}))
         super().__post_init__(**kwargs)
         self.label2id = {label: index for index, label in enumerate(self.labels)}
         if hasattr(self, "pipeline"):
@@ -202,7 +204,7 @@ class SpectralAspectConfig(SpectralConfig):
     """The spectral head over any encoder, whose settings are in `encoder_config`."""
 
     model_type = "spectral-aspect"
-    sub_configs_defaults: ClassVar = _ENCODER
+    sub_configs: ClassVar = _ENCODER
 
     encoder_config: dict | PreTrainedConfig | None = None
 
@@ -242,7 +244,7 @@ class PairTableTripletConfig(AbsaConfig):
 
     model_type = "pair-table-triplet"
     pipeline = ("triplet-extraction", "pipeline_triplets.TripletExtractionPipeline")
-    sub_configs_defaults: ClassVar = _ENCODER
+    sub_configs: ClassVar = _ENCODER
     keys_to_ignore_at_inference: ClassVar = [
         *("tag_logits", "pair_logits", "implicit_logits", "verdict_logits"),
         *("hidden_states", "attentions"),

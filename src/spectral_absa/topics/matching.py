@@ -1,4 +1,4 @@
-"""Which topic a phrase belongs to."""
+"""Which topic a mention belongs to."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from .encoder import embed
+from .phrases import Wording
 
 LEAST_SIMILARITY = 0.25
-"""A phrase with no cosine this high to anything known of any topic has none."""
+"""A mention with no cosine this high to anything known of any topic has none."""
 PRIOR_PHRASES = 30
 """Topics weigh the same until they have about this many examples, and then by their number."""
 
@@ -26,16 +27,18 @@ class Matcher:
         self.model: Any = None
         if len(sizes) > 1:
             weights = np.maximum(sizes, PRIOR_PHRASES) / sizes
-            self.model = LogisticRegression(C=10, max_iter=300).fit(
+            self.model = LogisticRegression(C=5, max_iter=300).fit(
                 self.known, labels, weights[labels]
             )
 
-    def __call__(self, phrases: Sequence[str]) -> list[str | None]:
-        """Each phrase's topic, or None."""
-        if not phrases:
+    def __call__(self, mentions: Sequence[Wording]) -> list[str | None]:
+        """Each mention's topic, or None."""
+        if not mentions:
             return []
-        vectors = embed(phrases, self.encoder)
-        best = self.model.predict(vectors) if self.model else [0] * len(phrases)
+        pairs = embed([words for mention in mentions for words in mention], self.encoder)
+        vectors = pairs[::2] + pairs[1::2]
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        best = self.model.predict(vectors) if self.model else [0] * len(mentions)
         near = (vectors @ self.known.T).max(1) >= LEAST_SIMILARITY
         return [
             self.names[index] if is_near else None

@@ -34,27 +34,35 @@ class Topic(NamedTuple):
         return [" ".join(self.words) or self.name, *filter(None, parts), *self.examples]
 
 
-def mention_phrases(record: Mapping[str, Any]) -> Iterator[str]:
-    """For each mention its terms, or its clause where those say too little."""
+class Wording(NamedTuple):
+    """A mention in words. It is matched by the mean of the two."""
+
+    phrase: str
+    """Its terms, or its clause where one of them is missing."""
+    subject: str
+    """Its aspect, or its sentence where it names none."""
+
+
+def wordings(record: Mapping[str, Any]) -> Iterator[Wording]:
+    """One for each mention."""
     sentences = Sentences(record["text"])
     for mention in record["mentions"]:
         aspect, opinion = mention["aspect"], mention.get("opinion")
-        if aspect and opinion and not mention.get("opinion_implied"):
-            phrase = f"{opinion['text']} {aspect['text']}"
-        elif aspect:
-            phrase = aspect["text"]
-        elif opinion:
-            implied = mention.get("opinion_implied")
-            phrase = (
-                opinion["text"]
-                if implied
-                else sentences.clause_around(opinion["start"], opinion["end"])
-            )
+        stated = None if mention.get("opinion_implied") else opinion
+        if aspect and stated:
+            phrase = f"{stated['text']} {aspect['text']}"
+        elif term := aspect or stated:
+            phrase = sentences.clause_around(term["start"], term["end"])
         else:
-            phrase = record["text"]
-        yield " ".join(phrase[:MOST_CHARACTERS].encode(errors="replace").decode().split())
+            phrase = (opinion or record)["text"]
+        subject = aspect["text"] if aspect else stated and sentences.around(stated["start"])
+        yield Wording(_tidy(phrase), _tidy(subject or phrase))
 
 
 def topics_of(mention: Mapping[str, Any]) -> list[str]:
     """The topics that a mention has, or is labelled with."""
     return [mention["topic"], *(mention.get("more_topics") or ())] if mention.get("topic") else []
+
+
+def _tidy(phrase: str) -> str:
+    return " ".join(phrase[:MOST_CHARACTERS].encode(errors="replace").decode().split())

@@ -13,7 +13,7 @@ from .discovery import cluster_aspects, count_aspects
 from .encoder import ENCODER
 from .files import READY, read_topics, write_topics
 from .matching import Matcher
-from .phrases import Topic, mention_phrases, topics_of
+from .phrases import Topic, topics_of, wordings
 
 TopicsSource = Union["Topics", str, PathLike[str], Iterable[str | Topic]]
 Records = Iterable[Mapping[str, Any]]
@@ -103,9 +103,9 @@ class Topics:
         topics = {topic.name.casefold(): topic for topic in (*self.from_labels(labelled), *self)}
         examples = defaultdict(list)
         for record in labelled:
-            for mention, phrase in zip(record["mentions"], mention_phrases(record), strict=True):
+            for mention, wording in zip(record["mentions"], wordings(record), strict=True):
                 for name in topics_of(mention):
-                    examples[name.casefold()].append(phrase)
+                    examples[name.casefold()].append(wording.phrase)
         order = dict.fromkeys([*map(str.casefold, self.names), *topics])
         learned = (
             topics[key]._replace(
@@ -120,7 +120,7 @@ class Topics:
         assigned: list[dict[str, Any]] = []
         records = iter(records)
         while chunk := list(islice(records, 4096)):
-            names = iter(self._matcher([x for record in chunk for x in mention_phrases(record)]))
+            names = iter(self._matcher([x for record in chunk for x in wordings(record)]))
             assigned += [
                 {**record, "mentions": [_with_topic(m, next(names)) for m in record["mentions"]]}
                 for record in chunk

@@ -42,6 +42,8 @@ def unnest(rows: Iterable[Row], path: Path, source: Source) -> Iterator[Row]:
 
 def text_path(items: list[dict[str, Any]], source: Source, wanted: str | None) -> Path | None:
     """The keys down to the texts, or None if the items are plain rows."""
+    if any("mentions" in item or "annotations" in item for item in items):
+        return None
     texts, listed = _strings(items)
     if wanted is not None:
         if any(names_text(key, wanted) for item in items for key in item):
@@ -50,8 +52,6 @@ def text_path(items: list[dict[str, Any]], source: Source, wanted: str | None) -
         else:
             choices = [path for path in texts if fold(".".join(path)) == fold(wanted)]
             choices = choices or [path for path in texts if ends_with(path, wanted)]
-    elif any("mentions" in item or "annotations" in item for item in items):
-        return None
     else:
         choices = _likeliest(texts, listed)
     if all(len(path) == 1 and path not in listed for path in choices):
@@ -107,18 +107,17 @@ def _strings(items: list[dict[str, Any]]) -> tuple[dict[Path, list[str]], set[Pa
 def _likeliest(texts: Mapping[Path, list[str]], listed: set[Path]) -> list[Path]:
     words = {path: sum(map(count_words, cells)) for path, cells in texts.items()}
 
+    # Beside a review an answer is the owner's. In a survey there are only answers.
+    has_review = any(_is_named(path) and not _is_answer(path) for path in texts)
+
     def rank(path: Path) -> Rank:
-        keys = [fold(key) for key in path]
-        name = keys[-2] if len(keys) > 1 and keys[-1] in _HOLDERS else keys[-1]
-        is_named = names_text(name)
         return Rank(
-            is_no_answer=not any(map(_ANSWERS.match, keys[:-1])) or not names_text_on_top,
-            is_named=is_named,
-            in_reviews=path in listed and any(map(_REVIEWS.search, keys[:-1] or keys)),
-            on_top=is_named and len(path) == 1,
+            is_no_answer=not (has_review and _is_answer(path)),
+            is_named=_is_named(path),
+            in_reviews=path in listed and any(_REVIEWS.search(fold(x)) for x in path[:-1] or path),
+            on_top=_is_named(path) and len(path) == 1,
         )
 
-    names_text_on_top = any(len(path) == 1 and names_text(path[0]) for path in texts)
     candidates = [
         path
         for path, cells in texts.items()
@@ -128,6 +127,14 @@ def _likeliest(texts: Mapping[Path, list[str]], listed: set[Path]) -> list[Path]
     equals = [path for path in candidates if rank(path) == best]
     most = max((words[path] for path in equals), default=0)
     return [path for path in equals if words[path] > most / 2]
+
+
+def _is_named(path: Path) -> bool:
+    return names_text(path[-2] if len(path) > 1 and fold(path[-1]) in _HOLDERS else path[-1])
+
+
+def _is_answer(path: Path) -> bool:
+    return any(_ANSWERS.match(fold(key)) for key in path[:-1])
 
 
 def _descend(
