@@ -2,6 +2,7 @@
 
 import re
 import tarfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from spectral_absa.training.distillation import SMALL_ENCODER
 
 ROOT = Path(__file__).parent.parent
 EXPECTED = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
+FLOOR = tomllib.loads((ROOT / "tests/floor_sentences.toml").read_text("utf-8"))
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +61,24 @@ def test_aspects(cli):
     text = "The pizza was great in May, but yesterday the pizza was terrible."
     [record] = cli("classify", "--text", text, "--aspect", "pizza").records
     assert [mention["sentiment"] for mention in record["mentions"]] == ["positive", "negative"]
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    {"aspects": 28, "aspects-fast": 26, "triplets": 26, "triplets-fast": 22}.items(),
+)
+def test_each_keeps_a_floor_of_accuracy(name, floor):
+    pipeline, right = absa.load(name), 0
+    for sentiment in "positive", "negative":
+        for text, aspect in FLOOR[sentiment]:
+            right += {m["sentiment"] for m in pipeline(text, aspects=[aspect])} == {sentiment}
+    assert right >= floor
+
+
+def test_a_complaint_needs_no_opinion_word_and_a_fact_is_none(extract):
+    heard = [{m["sentiment"] for m in own} for own in extract(FLOOR["events"])]
+    assert heard.count({"negative"}) >= 7
+    assert extract(FLOOR["facts"]).count([]) >= 3
 
 
 def test_the_fast_ones(cli):

@@ -2,8 +2,8 @@
 
     python scripts/benchmarks/benchmark_files.py WORK_FOLDER
 
-Every sentence is made different, so the cache helps nothing. Growth is measured with a tiny model,
-so that the code around the model shows. Linux only.
+Every sentence is made different, so the cache helps nothing. The model is a tiny one, so that the
+code around it shows. Linux only.
 """
 
 import csv
@@ -79,18 +79,30 @@ def measure(work: Path, rows: int, *command: str) -> None:
     )
 
 
+def measure_long_text(work: Path, characters: int, *command: str) -> None:
+    """One text with no sentence end, in which every tenth word is an aspect."""
+    draw = random.Random(0)
+    parts = (f"the {draw.choice(ASPECTS)} on visit {i} was as good as ever" for i in range(30_000))
+    (work / "long.txt").write_text(" ".join(parts)[:characters])
+    arguments = [sys.executable, "-c", TIMED, *command, "long.txt", "-o", "long.csv"]
+    seconds = float(subprocess.check_output(arguments, cwd=work).split()[0])
+    size = (work / "long.csv").stat().st_size / 1e6
+    print(f"one text of {characters:,} characters: {seconds:.1f} s, {size:.1f} MB", flush=True)
+
+
 def main(work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     print(hardware.describe())
-    for rows in 10_000, 100_000:
-        measure(work, rows, "classify", f"--model={TINY}", *(f"--aspect={a}" for a in ASPECTS))
-    for rows in 1_000, 4_000:
-        measure(work, rows, "analyze")
+    tiny = "classify", f"--model={TINY}", "--topics=none", *(f"--aspect={a}" for a in ASPECTS)
+    for characters in 100_000, 1_000_000:
+        measure_long_text(work, characters, *tiny)
+    for rows in 3_000, 30_000:
+        measure(work, rows, *tiny)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         start = time.perf_counter()
-        page.goto((work / "100000.html").resolve().as_uri())
-        page.wait_for_selector("#aspects tbody tr")
+        page.goto((work / "30000.html").resolve().as_uri())
+        page.wait_for_selector("tbody tr")
         print(
             f"report of {page.inner_text('#totals')}: opens in {time.perf_counter() - start:.1f} s"
         )

@@ -1,9 +1,10 @@
 """How well topics match, cover and agree with reviewers, and what they cost.
 
-    python scripts/benchmarks/benchmark_topics.py WORK_FOLDER SKYTRAX_FOLDER [MEASURE]... [--split dev]
+    python scripts/benchmarks/benchmark_topics.py WORK SKYTRAX [MEASURE]... [--split dev]
 
-SKYTRAX_FOLDER holds seat.csv and lounge.csv of github.com/quankiquanki/skytrax-reviews-dataset.
-Results go to docs/topics.json. Choose settings with `--split dev`, which writes nothing.
+SKYTRAX is the folder with seat.csv and lounge.csv of
+github.com/quankiquanki/skytrax-reviews-dataset. Results go to docs/topics.json. Choose settings
+with `--split dev`, which writes nothing.
 """
 
 import json

@@ -1,6 +1,6 @@
 """Aspect-based sentiment analysis for Hugging Face transformers.
 
-Names are imported on first use, so that the command line answers `--help` without torch.
+Names are imported on first use, so that the command line shows its help without torch.
 """
 
 import lazy_loader

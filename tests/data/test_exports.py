@@ -151,7 +151,9 @@ def test_a_web_page_under_a_workbooks_name(read):
     ],
 )
 def test_an_encoding_is_found_also_far_into_a_file(encoding, text, read, caplog):
-    content = ("text\n" + "Plain words only\n" * 20_000 + f"{text}\n" * 40).encode(encoding)
+    content = (
+        "text\n" + "The soup was good and they were kind to us\n" * 8000 + f"{text}\n" * 40
+    ).encode(encoding)
     assert texts(read("a.csv", content))[-1] == text
     assert "reading it as" in caplog.text
     with pytest.raises(absa.DataError, match="isn't text in utf-8"):

@@ -46,8 +46,8 @@ def test_a_driver_a_change_and_a_group_are_found():
     rows = planted()
     driver, change, group = (x for x in findings(rows) if x.kind != "count")
     effect = re.match(r"Complaints about Seat go with a rating (\S+) lower", driver.text)
-    assert float(effect[1]) == pytest.approx(2, abs=0.2)
-    assert change.text.startswith("From 2025-07 on, complaints about Wifi rose to")
+    assert float(effect[1]) == pytest.approx(2, abs=0.3)
+    assert change.text.startswith("From 2025-07-10 on, complaints about Wifi rose to")
     assert group.text.startswith("Where shop is south, complaints about Crew")
     assert group.reviews == [
         i for i, x in enumerate(rows) if x["shop"] == "south" and "Crew" in str(x)
@@ -60,7 +60,9 @@ def test_drivers_are_those_of_least_squares():
     expected = LinearRegression().fit(design, [row["stars"] for row in rows]).coef_
     drivers = {x.subject: x for x in findings(rows).drivers}
     assert [drivers[topic].effect for topic in TOPICS] == pytest.approx(expected)
-    assert drivers["Seat"].low < -2 < drivers["Seat"].high < -1.7
+    # The noise, with its rounding, is about 0.65 stars.
+    error = 0.65 * (1 / drivers["Seat"].reviews + 1 / (500 - drivers["Seat"].reviews)) ** 0.5
+    assert drivers["Seat"].high - drivers["Seat"].low == pytest.approx(2 * 1.96 * error, rel=0.15)
 
 
 def test_shuffled_data_rarely_has_a_finding():

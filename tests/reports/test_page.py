@@ -1,4 +1,4 @@
-"""The report in a real Chromium."""
+"""The report in a real Chromium, or in the Firefox that FIREFOX names."""
 
 import os
 import random
@@ -38,7 +38,10 @@ RECORDS = list(made_up_records())
 def browser():
     found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
+        if firefox := os.environ.get("FIREFOX"):
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        else:
+            yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 import json
+import os
 import re
 import shutil
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -42,7 +44,7 @@ def test_every_recipe_of_the_grid_has_known_data_and_settings():
         sort_settings(run.settings, run.row["task"])
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize("name", [name for name in bundled_names() if card.stages(name)])
 def test_a_bundled_models_card_holds_the_recipes_that_are_run(name):
     recipes = [stage.read_text("utf-8") for stage in card.stages(name)]
     for recipe in recipes:
@@ -143,3 +145,24 @@ def test_the_speed_page_shows_what_was_measured(tmp_path):
     rows[0] |= {"per_second": 25}
     speed_page.write(rows, page)
     assert "| 100 (50 to 200) | 4.00 | 90.00 | 99.00 | 1.0 | 40 |" in page.read_text()
+
+
+def test_setup_refuses_an_old_python_and_replaces_its_environment(tmp_path):
+    def program(path, body):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+
+    def setup(python):
+        env = os.environ | {"VENV": str(venv), "PYTHON": str(python)}
+        return subprocess.run(
+            DOCS.parent / "scripts/setup", env=env, capture_output=True, text=True
+        )
+
+    venv = tmp_path / "venv"
+    program(venv / "bin/python", "exit 1")
+    program(venv / "bin/pip", "exit 0")
+    (venv / "pyvenv.cfg").touch()
+    assert "isn't Python 3.11 or later" in setup(venv / "bin/python").stderr
+    program(tmp_path / "recent", 'echo "$@"')
+    assert f"-m venv --clear {venv}" in setup(tmp_path / "recent").stdout

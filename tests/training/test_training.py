@@ -1,5 +1,7 @@
 import json
 import runpy
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -251,3 +253,32 @@ def test_a_users_own_files_are_not_replaced(roberta, tmp_path):
 def test_two_runs_on_one_folder_are_kept_apart(roberta, tmp_path):
     with RunFolder(tmp_path).locked(), pytest.raises(FileExistsError, match="another run"):
         absa.train("aspects", RECORDS, tmp_path, encoder=roberta)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the list of mapped files")
+def test_a_model_that_is_replaced_is_no_longer_mapped(trained, tmp_path, monkeypatch):
+    """Windows refuses to replace a mapped file."""
+    replace, maps = Path.replace, []
+
+    def watched(file, target):
+        maps.append(Path("/proc/self/maps").read_text())
+        return replace(file, target)
+
+    folder = shutil.copytree(trained("aspects"), tmp_path / "model")
+    monkeypatch.setattr(Path, "replace", watched)
+    absa.train(None, RECORDS, folder, model=folder, settings={"max_steps": 1}, overwrite=True)
+    assert maps
+    assert str(folder) not in "".join(maps)
+
+
+def test_a_full_disk_at_a_checkpoint_gets_one_line(roberta, tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise RuntimeError("[enforce fail at inline_container.cc:659] . unexpected pos 64 vs 0")
+
+    run = {"encoder": roberta, "settings": {"num_train_epochs": 2}}
+    with monkeypatch.context() as patch:
+        patch.setattr(torch, "save", full)
+        with pytest.raises(absa.ModelError, match="make room on the disk, and the same command"):
+            absa.train("aspects", RECORDS, tmp_path, **run)
+    absa.train("aspects", RECORDS, tmp_path, **run)
+    assert absa.load(tmp_path).model.config.task == "aspects"

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -96,9 +96,11 @@ class Source:
 
     @cached_property
     def _detected_encoding(self) -> str:
-        with self.path.open("rb") as stream:  # ASCII lines tell nothing, and would drown the rest
-            lines = iter(partial(stream.readline, 1024), b"")
-            telling = b"".join(islice((x for x in lines if b"\0" in x or not x.isascii()), 256))
+        with self.path.open("rb") as stream:
+            # An ASCII line tells the language of the next one, but many would drown it.
+            pairs = pairwise(chain([b""], iter(partial(stream.readline, 256), b"")))
+            lines = (x for pair in pairs if b"\0" in pair[1] or not pair[1].isascii() for x in pair)
+            telling = b"".join(dict.fromkeys(islice(lines, 1024)))
         guess = chardet.detect(
             telling, max_bytes=2**18, prefer_superset=True, include_encodings=_ENCODINGS
         )

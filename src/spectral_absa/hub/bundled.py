@@ -10,7 +10,7 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 from safetensors import safe_open
-from safetensors.torch import load_file, save, save_file
+from safetensors.torch import load, load_file, save, save_file
 from transformers import AutoModel, AutoTokenizer
 
 from .. import models
@@ -79,7 +79,7 @@ def update_config(bundle: Path, **settings: object) -> None:
     """Store what can be fitted only after packing, such as the calibration."""
     metadata = _metadata(bundle)
     metadata["config"] = json.dumps(json.loads(metadata["config"]) | settings)
-    bundle.write_bytes(save(load_file(bundle), metadata))
+    bundle.write_bytes(save(load(bundle.read_bytes()), metadata))
 
 
 def unpack(bundle: Path, checkpoint: Path) -> None:

@@ -34,7 +34,7 @@ def refuse_unknown(keys: Iterable[str], known: Iterable[str]) -> None:
 class AbsaConfig(PreTrainedConfig):
     """What both models share.
 
-    Args:
+    Attributes:
         format_version: Of the checkpoint. One from a newer release is refused.
         base_encoder: The Hub id of the encoder that training started from, for the model card.
         split_sentences: Read a text sentence by sentence. Switch off for short texts whose
@@ -129,7 +129,7 @@ class AbsaConfig(PreTrainedConfig):
 class SpectralConfig(AbsaConfig):
     """The settings of the spectral head, whichever encoder is under it.
 
-    Args:
+    Attributes:
         num_graph_layers: Graph learners, each with its convolution. 0 leaves encoder + MLP.
         graph_metric: How an edge is scored from its two words.
         graph_size: Width of the queries and keys.
@@ -213,7 +213,7 @@ class SpectralAspectConfig(SpectralConfig):
 class PairTableTripletConfig(AbsaConfig):
     """The pair-table model over any encoder, whose settings are in `encoder_config`.
 
-    Args:
+    Attributes:
         task: Find (aspect, opinion, sentiment) triplets, or (aspect, sentiment) pairs.
         num_layers: Rounds of pair encoder and sequence encoder.
         sequence_size: Width of a word's state.

@@ -76,7 +76,7 @@ class TableInputs:
     def __call__(self, text: str) -> list[tuple[Features, Passage]]:
         """Each passage's input, and the passage."""
         sentences = read_sentences(text, self.config)
-        headed = self.config.text_rules > 1 and self.config.split_sentences
+        headed = getattr(self.config, "text_rules", 1) > 1 and self.config.split_sentences
         inputs = []
         for words, heading in (
             with_headings(text, sentences) if headed else zip(sentences, repeat(0))

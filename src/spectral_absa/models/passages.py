@@ -50,7 +50,7 @@ def words_under(words: Sequence[Word], span: Offsets) -> Offsets:
 
 def read_sentences(text: str, config: AbsaConfig) -> list[list[Word]]:
     """The runs of words that a model with this config reads at once."""
-    sentences = split_sentences(text, config.text_rules)
+    sentences = split_sentences(text, getattr(config, "text_rules", 1))  # older code has none
     if config.split_sentences or not sentences:
         return sentences
     return [[word for sentence in sentences for word in sentence]]

@@ -55,6 +55,8 @@ def start_from_model(
 ) -> Start:
     """A trained model, adapted. With `keep_labels`, it keeps those that the data lacks."""
     model, tokenizer = load_model(name)
+    for weight in model.parameters():  # Windows can't replace a file that is still mapped
+        weight.data = weight.data.clone()
     if find_task(task).CONFIG is not find_task(model.config.task).CONFIG:
         raise ValueError(f"{name} is a model for {model.config.task}, not for {task}; see `task`")
     known = {label.casefold(): label for label in model.config.labels}

@@ -1,0 +1,29 @@
+site_name: spectral_absa
+theme: readthedocs
+hooks: [scripts/docs/site.py]
+watch: [README.md, model_cards, src]
+markdown_extensions: [tables, pymdownx.superfences]
+validation: { anchors: warn }
+not_in_nav: model_cards/*
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options: { show_source: false, show_root_heading: true, heading_level: 3 }
+nav:
+  - index.md
+  - files.md
+  - topics.md
+  - reports.md
+  - pipelines.md
+  - training.md
+  - labelling.md
+  - speed.md
+  - serving.md
+  - scaling.md
+  - sharing.md
+  - reference.md
+  - architecture.md
+  - reproduction.md
