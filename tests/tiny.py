@@ -62,7 +62,7 @@ FAMILIES = {
     "xlm-roberta": _SIZES,
     "bert": _SIZES,
     "albert": {**_SIZES, "embedding_size": 8},
-    "modernbert": {**_SIZES, "cls_token_id": 0, "sep_token_id": 2},
+    "modernbert": {**_SIZES, "num_hidden_layers": 2, "cls_token_id": 0, "sep_token_id": 2},
     "distilbert": {"dim": 32, "n_layers": 1, "n_heads": 2, "hidden_dim": 32},
     "xlnet": {"d_model": 32, "n_layer": 1, "n_head": 2, "d_inner": 32},
 }

@@ -98,9 +98,7 @@ def main(work: Path, seed: int = 42) -> None:
             print(json.dumps(rows[-1]), flush=True)
     print(DataFrame(rows, columns=["sentences", "method", "accuracy", "macro-F1", "seconds"]))
     commonest = max(map(gold.count, set(gold))) / len(gold)
-    print(
-        f"{len(gold)} aspects, {commonest:.1%} alike; setfit {setfit.__version__}; {hardware.describe()}"
-    )
+    print(f"{len(gold)} aspects, {commonest:.1%} alike;", setfit.__version__, hardware.describe())
 
 
 if __name__ == "__main__":

@@ -319,3 +319,13 @@ def test_the_texts_under_any_wrappers_come_out(tmp_path_factory, reviews, outer,
     path = tmp_path_factory.getbasetemp() / "random.json"
     path.write_text(json.dumps(wrapped(rows, outer)))
     comes_out_or_stops(path, reviews)
+
+
+@pytest.mark.parametrize(
+    "header", ["End Date,Q1,Q2\nEnd Date,How likely?,Why?\n", "EndDate, Q1, Q2\n"]
+)
+def test_a_header_that_recurs_or_has_spaces_after_its_commas(header, read):
+    reviews = ["The van came a day late", "Nothing was broken this time", "They rang ahead, thanks"]
+    comma = ", " if ", " in header else ","
+    rows = (comma.join([f"2025-01-0{i}", str(i), f'"{x}"']) for i, x in enumerate(reviews, 1))
+    assert texts(read("a.csv", header + "\n".join(rows))) == reviews

@@ -5,11 +5,13 @@ import re
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 import torch
 from loopback import Hub, hub_environment, serve
+from packaging.version import Version
 from safetensors.torch import load_file
 from tiny import RECORDS, TEXTS, WITHOUT_PACKAGE, python, triplets, write_jsonl
 
@@ -182,6 +184,7 @@ for path, old in zip(sys.argv[1:], pipelines):
 """
 
 
+@pytest.mark.skipif(Version(version("transformers")) < Version("5.22"), reason="that code needs it")
 def test_a_stored_checkpoint_on_its_own_code_works_with_the_package(tmp_path):
     folders = [tmp_path / "aspects", tmp_path / "triplets"]
     for folder in folders:

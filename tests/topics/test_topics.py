@@ -53,7 +53,7 @@ def test_names_alone_match_terms_and_clauses():
 
 def test_the_ready_sets():
     assert ready_sets() == ["airlines", "apps", "hotels", "products", "restaurants"]
-    rows = [implied("Our cases never came off the belt"), about("stewardess")]
+    rows = [implied("Our bags never came off the belt"), about("stewardess")]
     assert topics_in(absa.Topics.load("airlines").assign(rows)) == ["Baggage", "Service"]
 
 

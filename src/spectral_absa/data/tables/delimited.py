@@ -11,7 +11,7 @@ from ...errors import DataError
 from ..files import MAX_CELL, Source
 from .columns import names_text
 from .header import SAMPLE, Line, looks_like_header, name_rows, named_header, usual_width
-from .rows import Row, TableOptions, is_blank
+from .rows import Row, TableOptions, is_blank, is_value
 from .shapes import are_whole_rows
 
 SEPARATORS = "\t,;|"
@@ -74,12 +74,16 @@ def _fit(source: Source, separator: str, column: str | None, is_table: bool) -> 
     if width <= 1 or _is_prose(lines, separator, is_table) or not (is_table or len(lines) > 1):
         return None
 
+    dialect = Dialect(separator, separator != "\t" and _is_padded(lines))
+    if dialect.padded:  # only now are the quotes after those spaces seen
+        lines = list(islice(_split(source, dialect, sampling=True), SAMPLE))
+        width = usual_width(lines)
     wide = [line for line in lines if len(line.cells) >= width]
     regular_share = sum(len(line.cells) == len(wide[-1].cells) for line in lines) / len(lines)
     runs_to_the_end = len(wide) > 1 and wide == lines[-len(wide) :]
     under_a_title = runs_to_the_end and looks_like_header(wide[0])
     needed = 0.5 if is_table or under_a_title else 0.9
-    return Fit(False, regular_share, width, Dialect(separator)) if regular_share >= needed else None
+    return Fit(False, regular_share, width, dialect) if regular_share >= needed else None
 
 
 def _is_header(line: Line, lines: list[Line], is_table: bool) -> bool:
@@ -89,12 +93,18 @@ def _is_header(line: Line, lines: list[Line], is_table: bool) -> bool:
 
 
 def _is_prose(lines: list[Line], separator: str, is_table: bool) -> bool:
-    """Whether the separator is punctuation: sentences put a space after it, exports don't."""
+    """Whether the separator is punctuation: sentences put a space after it, few exports do."""
     if separator == "\t":
         return all(sum(not is_blank(cell) for cell in line.cells) < 2 for line in lines)
+    if _is_padded(lines):
+        with_values = sum(any(map(is_value, line.cells)) for line in lines)
+        return not is_table or 2 * with_values <= len(lines)
+    return not (is_table or any(looks_like_header(line) for line in lines[:4]))
+
+
+def _is_padded(lines: list[Line]) -> bool:
     later = [cell for line in lines for cell in line.cells[1:]]
-    spaced = 2 * sum(cell.startswith(" ") for cell in later) > len(later)
-    return spaced or not (is_table or any(looks_like_header(line) for line in lines[:4]))
+    return 2 * sum(cell.startswith(" ") for cell in later) > len(later)
 
 
 def _split(source: Source, dialect: Dialect, sampling: bool = False) -> Iterator[Line]:

@@ -42,6 +42,7 @@ class Columns:
 
 def is_like_the_rest(first: Cells, rest: Sequence[Cells]) -> bool:
     """Whether a first line is one more row: a cell recurs below, is such a code, or is a remark."""
+    rest = [cells for cells in rest if any(map(is_value, cells))] or rest  # no further headers
     for name, *column in zip_longest(first, *rest):
         if is_blank(name) or not isinstance(name, str):
             continue
