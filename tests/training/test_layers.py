@@ -12,7 +12,8 @@ STEPS = {"max_steps": 2, "warmup_steps": 0, "learning_rate": 1e-2, "save_strateg
 
 
 def deep_encoder(family, folder):
-    kinds = {"layer_types": ["full_attention"] * 3} if family == "modernbert" else {}
+    attention = ["full_attention", "sliding_attention", "full_attention"]
+    kinds = {"layer_types": attention} if family == "modernbert" else {}
     return save_encoder(family, folder, num_hidden_layers=3, **kinds)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -23,6 +24,11 @@ class LengthBatches:
         )
         if not self.steps:
             raise ValueError(f"{len(lengths)} sentences are too few for {processes} processes")
+
+    @property
+    def sampler(self) -> Self:
+        """Where accelerate looks for `set_epoch`, when it skips the batches before a resume."""
+        return self
 
     def set_epoch(self, epoch: int) -> None:
         """Choose the order of the next pass."""
