@@ -1,47 +1,21 @@
-"""The report in a real Chromium, or in the Firefox that FIREFOX names."""
+"""The report in a real Chromium."""
 
 import os
-import random
 import shutil
 from collections import Counter
 
 import pytest
+from page_records import COLUMN, MARKUP, RECORDS
 from playwright.sync_api import sync_playwright
-from tiny import record
 
 from spectral_absa import summarize, write_report
-from spectral_absa.data.records import parse_record
-
-MARKUP = "</script><img src=x onerror=document.title='run'><!-- $data"
-COLUMN = f"shop {MARKUP}"
-OPINIONS = {"great": "positive", "fine": "neutral", "cold": "negative"}
-
-
-def made_up_records():
-    draw = random.Random(0).choice
-    for _ in range(300):
-        aspect, opinion = draw(["Pizza", "pizzas", "soup", "tea"]), draw([*OPINIONS, "great"])
-        row = parse_record(
-            record(f"😀 The {aspect} was {opinion}.", (aspect, opinion, OPINIONS[opinion]))
-        )
-        row["mentions"][0]["topic"] = "Drinks" if aspect == "tea" else "Food"
-        yield row | {COLUMN: draw(["north", "south"]), "date": f"2025-0{draw('1234')}-15"}
-    row = parse_record(record(f"{MARKUP} bad", (MARKUP, "bad", "negative")))
-    yield row | {COLUMN: MARKUP, "date": "soon"}
-    yield {"text": "Hello, it’s me", "mentions": []}
-
-
-RECORDS = list(made_up_records())
 
 
 @pytest.fixture(scope="module")
 def browser():
     found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
-        if firefox := os.environ.get("FIREFOX"):
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
-        else:
-            yield playwright.chromium.launch(executable_path=found)
+        yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture
