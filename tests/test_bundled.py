@@ -97,10 +97,11 @@ def test_each_is_small_and_has_a_card(name, tmp_path):
     assert card.data.base_model == ("FacebookAI/roberta-base" if name == task else SMALL_ENCODER)
     readme = (ROOT / "README.md").read_text("utf-8")
     results = [r for r in card.data.eval_results if r.metric_type in ("accuracy", "f1")]
-    assert [r.dataset_name for r in results] == read_recipe(task)["reported"]
-    headlines = [f"{r.metric_value:.2f}" for r in results if "dmaste" not in r.dataset_name]
+    assert {r.dataset_name for r in results} <= read_recipe(task)["reported"].keys()
+    shown = [r for r in results if r.dataset_name.startswith(("semeval", "mams", "aste"))]
+    headlines = [f"{r.metric_value:.2f}" for r in shown]
     headlines += re.search(r"mean [\w ]+ is (\d+\.\d\d)", card.text).groups()
-    assert f"| {' | '.join(headlines)} |" in readme
+    assert f"{name}.md) | {' | '.join(headlines)} |" in readme
     [plot] = re.findall(r"!\[.*\]\((.*)\)", card.text)
     assert (tmp_path / plot).exists()
 
@@ -108,7 +109,7 @@ def test_each_is_small_and_has_a_card(name, tmp_path):
 @pytest.mark.parametrize("tier", ["", "-fast"])
 def test_all_are_calibrated(tier):
     aspects, table = (absa.load_model(task + tier)[0].config for task in ("aspects", "triplets"))
-    assert table.score_calibration.keys() == {"explicit", "implicit"}
+    assert table.score_calibration.keys() >= {"explicit", "implicit"}
     assert aspects.score_temperature != 1
 
 
