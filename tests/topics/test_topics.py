@@ -74,6 +74,22 @@ def test_discovered_topics_can_be_edited_without_the_large_model(cli):
     assert sheets["reviews"]["Meal"].fillna(0).tolist() == [0] * 8 + [-1] * 4
 
 
+def test_a_discovered_name_keeps_the_capitals_of_an_acronym():
+    rows = [about(aspect) for aspect in ("ATM", "ATM", "atm", "SOUP", "soup", "soup")]
+    assert sorted(absa.Topics.discover(iter(rows)).names) == ["ATM", "Overall", "Soup"]
+
+
+@pytest.mark.parametrize(("examples", "distinct"), [(5, 1), (250, 2)])
+def test_with_many_examples_the_rest_of_the_sentence_counts(examples, distinct):
+    topics = absa.Topics(
+        absa.Topic(name, examples=tuple(f"{name} {number}" for number in range(examples)))
+        for name in ("Surgery", "Mortgage")
+    )
+    texts = (f"As for my {name}, the advice was poor." for name in topics.names)
+    rows = parse_records([record(text, ("advice", "poor", "negative")) for text in texts])
+    assert len(set(topics_in(topics.assign(rows)))) == distinct
+
+
 def test_labelled_mentions_teach_what_a_name_doesnt_say():
     labelled = [about(x, topic="Team A") for x in SEATS[0]] + [
         about(x, topic="Team B") for x in SEATS[2]

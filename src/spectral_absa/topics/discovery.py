@@ -1,7 +1,7 @@
 """Topics out of the results themselves: aspects with like meanings, clustered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from ..data.terms import merge_plurals, term_key
@@ -15,6 +15,7 @@ FARTHEST = 0.6
 LEAST_SHARE = 0.004
 """Of all aspects' mentions, that a topic needs."""
 EXAMPLES = 12
+LONGEST_ACRONYM = 4
 
 
 def count_aspects(records: Iterable[Mapping[str, Any]]) -> Counter[str]:
@@ -26,7 +27,18 @@ def count_aspects(records: Iterable[Mapping[str, Any]]) -> Counter[str]:
     return counts
 
 
-def cluster_aspects(counts: Counter[str], most: int, encoder: str) -> list[Topic]:
+def find_acronyms(records: Iterable[Mapping[str, Any]]) -> set[str]:
+    """The short aspects that are mostly written in capitals, in lower case."""
+    votes: Counter[str] = Counter()
+    for aspect in (m["aspect"] for x in records for m in x["mentions"] if m["aspect"]):
+        if len(aspect["text"]) <= LONGEST_ACRONYM:
+            votes[term_key(aspect)] += 1 if aspect["text"].isupper() else -1
+    return set(+votes)
+
+
+def cluster_aspects(
+    counts: Counter[str], most: int, encoder: str, acronyms: Container[str]
+) -> list[Topic]:
     """The largest clusters, each named after its commonest aspect."""
     from sklearn.cluster import AgglomerativeClustering  # takes a second
 
@@ -42,9 +54,12 @@ def cluster_aspects(counts: Counter[str], most: int, encoder: str) -> list[Topic
     def size(members: list[str]) -> int:
         return sum(counts[name] for name in members)
 
+    def title(name: str) -> str:
+        return name.upper() if name in acronyms else name.capitalize()
+
     largest = sorted(clusters.values(), key=size, reverse=True)[:most]
     return [
-        Topic(members[0].capitalize(), examples=tuple(members[:EXAMPLES]))
+        Topic(title(members[0]), examples=tuple(members[:EXAMPLES]))
         for members in largest
         if size(members) >= LEAST_SHARE * counts.total()
     ]

@@ -15,12 +15,18 @@ PRIOR_PHRASES = 30
 
 
 class Matcher:
-    """A logistic regression on the vectors of what is known of each topic."""
+    """A logistic regression on the vectors of what is known of each topic.
 
-    def __init__(self, phrases: dict[str | None, list[str]], encoder: str) -> None:
+    Args:
+        in_context: Read a mention's whole sentence too, which takes many examples to pay.
+    """
+
+    def __init__(
+        self, phrases: dict[str | None, list[str]], encoder: str, in_context: bool = False
+    ) -> None:
         from sklearn.linear_model import LogisticRegression  # takes a second
 
-        self.names, self.encoder = list(phrases), encoder
+        self.names, self.encoder, self.in_context = list(phrases), encoder, in_context
         sizes = np.array([len(own) for own in phrases.values()])
         labels = np.repeat(np.arange(len(sizes)), sizes)
         self.known = embed([phrase for own in phrases.values() for phrase in own], encoder)
@@ -35,8 +41,9 @@ class Matcher:
         """Each mention's topic, or None."""
         if not mentions:
             return []
-        pairs = embed([words for mention in mentions for words in mention], self.encoder)
-        vectors = pairs[::2] + pairs[1::2]
+        parts = [x if self.in_context else (x.phrase, x.subject) for x in mentions]
+        vectors = embed([words for part in parts for words in part], self.encoder)
+        vectors = vectors.reshape(len(parts), len(parts[0]), -1).sum(1)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         best = self.model.predict(vectors) if self.model else [0] * len(mentions)
         near = (vectors @ self.known.T).max(1) >= LEAST_SIMILARITY

@@ -35,12 +35,13 @@ class Topic(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """A mention in words. It is matched by the mean of the two."""
+    """A mention in words. It is matched by the mean of their vectors."""
 
     phrase: str
     """Its terms, or its clause where one of them is missing."""
     subject: str
     """Its aspect, or its sentence where it names none."""
+    sentence: str
 
 
 def wordings(record: Mapping[str, Any]) -> Iterator[Wording]:
@@ -56,7 +57,8 @@ def wordings(record: Mapping[str, Any]) -> Iterator[Wording]:
         else:
             phrase = (opinion or record)["text"]
         subject = aspect["text"] if aspect else stated and sentences.around(stated["start"])
-        yield Wording(_tidy(phrase), _tidy(subject or phrase))
+        sentence = sentences.around(span["start"]) if (span := aspect or opinion) else phrase
+        yield Wording(_tidy(phrase), _tidy(subject or phrase), _tidy(sentence))
 
 
 def topics_of(mention: Mapping[str, Any]) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Union
 
 from ..data.records import parse_records
-from .discovery import cluster_aspects, count_aspects
+from .discovery import cluster_aspects, count_aspects, find_acronyms
 from .encoder import ENCODER
 from .files import READY, read_topics, write_topics
 from .matching import Matcher
@@ -19,6 +19,8 @@ TopicsSource = Union["Topics", str, PathLike[str], Iterable[str | Topic]]
 Records = Iterable[Mapping[str, Any]]
 
 FEW_EXAMPLES = 10
+MANY_EXAMPLES = 500
+"""In a whole set."""
 OVERALL = "overall"
 _SYNONYMS = dict.fromkeys(["general", "whole", "restaurant", "hotel", "product", "app"], OVERALL)
 _SYNONYMS |= {"ambience": "atmosphere", "ambiance": "atmosphere", "luggage": "baggage"}
@@ -83,9 +85,9 @@ class Topics:
             most: The number of topics. One of them gathers remarks on the whole.
             encoder: A sentence-transformers model.
         """
-        if not (counts := count_aspects(records)):
+        if not (counts := count_aspects(records := list(records))):
             raise ValueError("the results name no aspect, so there are no topics to discover")
-        found = cluster_aspects(counts, most - 1, encoder)
+        found = cluster_aspects(counts, most - 1, encoder, find_acronyms(records))
         overall = Topic(OVERALL.title(), examples=tuple(_glossary()[OVERALL]))
         return cls([*(topic for topic in found if topic.name != overall.name), overall], encoder)
 
@@ -144,7 +146,8 @@ class Topics:
             OVERALL in _meanings(topic) or len(topic.examples) > FEW_EXAMPLES for topic in self
         ):
             phrases[None] = _glossary()[OVERALL]
-        return Matcher(phrases, self.encoder)
+        examples = sum(len(topic.examples) for topic in self)
+        return Matcher(phrases, self.encoder, in_context=examples >= MANY_EXAMPLES)
 
 
 def ready_sets() -> list[str]:
