@@ -48,7 +48,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         absa.analyze_file(SAMPLE, report=(report := Path(folder, "r.html")), topics="restaurants")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 900})
+        page = browser.new_page(viewport={"width": 1200, "height": 1130})
         page.goto(report.as_uri())
         page.screenshot(path=ROOT / "docs/images/report.png")
 

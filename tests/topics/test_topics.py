@@ -74,6 +74,14 @@ def test_discovered_topics_can_be_edited_without_the_large_model(cli):
     assert sheets["reviews"]["Meal"].fillna(0).tolist() == [0] * 8 + [-1] * 4
 
 
+def test_a_larger_discovered_topic_gets_more_of_the_usual_phrases():
+    rows = [about("seat", f"poor{number}") for number in range(200)]
+    rows += [about("soup", f"cold{number}") for number in range(50)]
+    seat, soup, _ = absa.Topics.discover(rows)
+    assert (len(seat.examples), len(soup.examples)) == (1 + 80, 1 + 20)
+    assert soup.examples[:2] == ("soup", "cold0 soup")
+
+
 def test_a_discovered_name_keeps_the_capitals_of_an_acronym():
     rows = [about(aspect) for aspect in ("ATM", "ATM", "atm", "SOUP", "soup", "soup")]
     assert sorted(absa.Topics.discover(iter(rows)).names) == ["ATM", "Overall", "Soup"]

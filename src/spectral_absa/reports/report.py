@@ -8,7 +8,7 @@ from typing import Any
 from ..data.writers import check_output
 from ..errors import ModelError
 from ..topics import Topics, TopicsSource
-from ..topics.discovery import count_aspects
+from ..topics.discovery import group_by_aspect, with_aspects
 from .html_page import write_page
 from .reviews import ReportOptions, Reviews
 from .workbook import write_summary
@@ -49,7 +49,7 @@ def write_report(
     has_own = any("topic" in mention for record in records for mention in record["mentions"])
     if topics is not None:
         records = list(with_topics(records, topics))
-    elif not has_own and len(count_aspects(records)) >= FEWEST_ASPECTS:
+    elif not has_own and len(group_by_aspect(with_aspects(records))) >= FEWEST_ASPECTS:
         try:
             records = list(with_topics(records, "auto"))
         except ModelError as error:
@@ -66,7 +66,7 @@ def with_topics(
     records: Sequence[Mapping[str, Any]], topics: TopicsSource
 ) -> Sequence[Mapping[str, Any]]:
     """The records with topics: with "auto" discovered ones, and with "none" none."""
-    if topics == "none" or (topics == "auto" and not count_aspects(records)):
+    if topics == "none" or (topics == "auto" and not with_aspects(records)):
         return [{**x, "mentions": [m | {"topic": None} for m in x["mentions"]]} for x in records]
     return (Topics.discover(records) if topics == "auto" else Topics.of(topics)).assign(records)
 

@@ -1,12 +1,14 @@
 """Topics out of the results themselves: aspects with like meanings, clustered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..data.terms import merge_plurals, term_key
+from ..data.terms import merge_plurals, opinion_key, term_key
 from .encoder import embed
 from .phrases import Topic
+
+Mentions = Iterable[Mapping[str, Any]]
 
 MOST_ASPECTS = 600
 """The commonest, that are clustered. The rest find their topics by matching."""
@@ -15,34 +17,47 @@ FARTHEST = 0.6
 LEAST_SHARE = 0.004
 """Of all aspects' mentions, that a topic needs."""
 EXAMPLES = 12
+USUAL_PHRASES = 100
+"""Further examples, which the topics share by size. Without them a small topic such as "Seat pitch"
+draws the mentions of a large one such as "Seats"."""
 LONGEST_ACRONYM = 4
 
 
-def count_aspects(records: Iterable[Mapping[str, Any]]) -> Counter[str]:
-    """The mentions of each aspect, its spellings together."""
-    keys = Counter(term_key(m["aspect"]) for x in records for m in x["mentions"] if m["aspect"])
-    counts: Counter[str] = Counter()
-    for key, name in merge_plurals(keys).items():
-        counts[name] += keys[key]
-    return counts
+def with_aspects(records: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """The mentions that name an aspect."""
+    return [mention for record in records for mention in record["mentions"] if mention["aspect"]]
 
 
-def find_acronyms(records: Iterable[Mapping[str, Any]]) -> set[str]:
-    """The short aspects that are mostly written in capitals, in lower case."""
-    votes: Counter[str] = Counter()
-    for aspect in (m["aspect"] for x in records for m in x["mentions"] if m["aspect"]):
-        if len(aspect["text"]) <= LONGEST_ACRONYM:
-            votes[term_key(aspect)] += 1 if aspect["text"].isupper() else -1
-    return set(+votes)
+def group_by_aspect(mentions: Mentions) -> dict[str, list[Mapping[str, Any]]]:
+    """The mentions of each aspect, its spellings together, and the commonest aspect first."""
+    spellings, groups = defaultdict(list), defaultdict(list)
+    for mention in mentions:
+        spellings[term_key(mention["aspect"])].append(mention)
+    for key, name in merge_plurals({key: len(own) for key, own in spellings.items()}).items():
+        groups[name.encode(errors="replace").decode()] += spellings[key]
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
-def cluster_aspects(
-    counts: Counter[str], most: int, encoder: str, acronyms: Container[str]
-) -> list[Topic]:
+def discover_topics(mentions: Mentions, most: int, encoder: str) -> list[Topic]:
     """The largest clusters, each named after its commonest aspect."""
+    aspects = group_by_aspect(mentions)
+    total = sum(map(len, aspects.values()))
+
+    def share(cluster: list[str]) -> float:
+        return sum(len(aspects[name]) for name in cluster) / total
+
+    def topic(cluster: list[str]) -> Topic:
+        said = Counter(_phrase(m) for name in cluster for m in aspects[name] if opinion_key(m))
+        usual = [x for x, _ in said.most_common(round(USUAL_PHRASES * share(cluster)))]
+        return Topic(_title(cluster[0], aspects[cluster[0]]), "", (*cluster[:EXAMPLES], *usual))
+
+    clusters = sorted(_cluster(list(aspects)[:MOST_ASPECTS], encoder), key=share, reverse=True)
+    return [topic(cluster) for cluster in clusters[:most] if share(cluster) >= LEAST_SHARE]
+
+
+def _cluster(names: list[str], encoder: str) -> list[list[str]]:
     from sklearn.cluster import AgglomerativeClustering  # takes a second
 
-    names = [name.encode(errors="replace").decode() for name, _ in counts.most_common(MOST_ASPECTS)]
     clustering = AgglomerativeClustering(
         None, metric="cosine", linkage="average", distance_threshold=FARTHEST
     )
@@ -50,16 +65,15 @@ def cluster_aspects(
     clusters = defaultdict(list)
     for label, name in zip(labels, names, strict=True):
         clusters[label].append(name)
+    return list(clusters.values())
 
-    def size(members: list[str]) -> int:
-        return sum(counts[name] for name in members)
 
-    def title(name: str) -> str:
-        return name.upper() if name in acronyms else name.capitalize()
+def _phrase(mention: Mapping[str, Any]) -> str:
+    return f"{opinion_key(mention)} {term_key(mention['aspect'])}".encode(errors="replace").decode()
 
-    largest = sorted(clusters.values(), key=size, reverse=True)[:most]
-    return [
-        Topic(title(members[0]), examples=tuple(members[:EXAMPLES]))
-        for members in largest
-        if size(members) >= LEAST_SHARE * counts.total()
-    ]
+
+def _title(name: str, mentions: Mentions) -> str:
+    """A short name keeps its capitals if most people write it so."""
+    in_capitals = Counter(mention["aspect"]["text"].isupper() for mention in mentions)
+    is_acronym = len(name) <= LONGEST_ACRONYM and in_capitals[True] > in_capitals[False]
+    return name.upper() if is_acronym else name.capitalize()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Union
 
 from ..data.records import parse_records
-from .discovery import cluster_aspects, count_aspects, find_acronyms
+from .discovery import discover_topics, with_aspects
 from .encoder import ENCODER
 from .files import READY, read_topics, write_topics
 from .matching import Matcher
@@ -85,9 +85,9 @@ class Topics:
             most: The number of topics. One of them gathers remarks on the whole.
             encoder: A sentence-transformers model.
         """
-        if not (counts := count_aspects(records := list(records))):
+        if not (mentions := with_aspects(records)):
             raise ValueError("the results name no aspect, so there are no topics to discover")
-        found = cluster_aspects(counts, most - 1, encoder, find_acronyms(records))
+        found = discover_topics(mentions, most - 1, encoder)
         overall = Topic(OVERALL.title(), examples=tuple(_glossary()[OVERALL]))
         return cls([*(topic for topic in found if topic.name != overall.name), overall], encoder)
 

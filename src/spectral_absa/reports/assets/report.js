@@ -71,7 +71,7 @@ byId("clear").addEventListener("click", () => {
   change("clear");
   filters.elements.search.focus();
 });
-for (const kind of ["aspects", "columns"]) {
+for (const kind of ["aspects", "columns", "groups"]) {
   byId(`more-${kind}`).addEventListener("click", (event) => showMore(kind, event.target));
 }
 byId("reviews").addEventListener("click", (event) => {

@@ -1,7 +1,7 @@
 // The findings, and the tables of topics, aspects, ratings and groups.
 
 const ASPECTS_IN_A_TOPIC = 8, QUOTES = 3;
-const shown = { aspects: 15, columns: 6 };
+const shown = { aspects: 15, columns: 6, groups: 20 };
 const unfolded = new Set();
 
 const complaintsOn = (name) =>
@@ -103,7 +103,9 @@ function drawGroups(mentions, column) {
   const compared = ranked.slice(0, shown.columns).map(([index, found]) => [NAMES[MAIN][index], found]);
   const subjects = [[`all ${MAIN}s`, mentions], ...compared]
     .map(([subject, found]) => [subject, groupBy(found, (mention) => mention.review.groups[column])]);
-  const body = valuesInOrder(column).filter(([value]) => subjects[0][1].has(value)).map(([value]) =>
+  const bySize = [...subjects[0][1]].sort((a, b) => b[1].length - a[1].length).map(([value]) => value);
+  const largest = new Set(bySize.slice(0, shown.groups));
+  const body = valuesInOrder(column).filter(([value]) => largest.has(value)).map(([value]) =>
     html("tr", {}, html("th", { scope: "row" }, values[value]), subjects.map(([subject, byValue]) => {
       const found = byValue.get(value), score = found && netSentiment(found);
       const title = `${subject}, ${name}: ${values[value]}`;
@@ -112,5 +114,7 @@ function drawGroups(mentions, column) {
     })));
   byId("groups-title").textContent = `By ${name}`;
   table(byId("groups"), [name, ...subjects.map(([subject]) => subject)], body);
+  byId("more-groups").hidden = largest.size === bySize.length;
+  byId("more-groups").textContent = `More rows: these are the largest ${largest.size} of ${bySize.length}`;
   byId("more-columns").hidden = shown.columns >= ranked.length;
 }
