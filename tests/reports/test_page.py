@@ -169,3 +169,14 @@ def test_focus_stays_in_the_list_and_print_has_all_of_it(page):
     page.get_by_label("Reviews: 302").click()
     pages = page.pdf().count(b"/Type /Page\n")
     assert (page.locator("dialog li").count(), pages > 10) == (302, True)
+
+
+def test_of_many_groups_the_largest_come_first(page, tmp_path):
+    shops = [f"shop {number}" for number in range(30) for _ in range(5 if number < 10 else 10)]
+    rows = [row | {"shop": shop} for row, shop in zip(RECORDS, shops, strict=False)]
+    write_report(rows, tmp_path / "many.html", groups=["shop"])
+    page.goto((tmp_path / "many.html").as_uri())
+    assert [row[0] for row in cells(page, "#groups")] == [f"shop {n}" for n in range(10, 30)]
+    page.click("#more-groups")
+    assert len(cells(page, "#groups")) == 30
+    assert page.is_hidden("#more-groups")

@@ -2,12 +2,19 @@
 
 import asyncio
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from ..models.pipeline_base import PassagePipeline
 
 MOST_TOGETHER = 256
 """Texts that go to the pipeline at once, past which a request waits for the next round."""
+LULL, MOST_LULLS = 0.005, 10
+"""A round starts once nothing has arrived for this many seconds, or after this many such waits."""
+
+MODEL_THREAD = ThreadPoolExecutor(1, "models")
+"""torch keeps workers for each thread that calls it, and they slow down once they outnumber the
+cores. So one thread loads and runs all the models."""
 
 
 class QueueFullError(RuntimeError):
@@ -40,21 +47,28 @@ class Batcher:
         self.waiting.append(request)
         if self.worker is None or self.worker.done():
             self.worker = asyncio.create_task(self._work())
-        return await asyncio.shield(
-            request.answer
-        )  # the others' round outlives a caller that leaves
+        return await asyncio.shield(request.answer)  # the round outlives a caller that leaves
 
     async def _work(self) -> None:
         while self.waiting:
+            await self._lull()
             requests = self._next_round()
             try:
-                records = iter(await asyncio.to_thread(self._run, requests))
+                records = iter(await asyncio.wrap_future(MODEL_THREAD.submit(self._run, requests)))
             except Exception as error:  # each caller raises it
                 for request in requests:
                     request.answer.set_exception(error)
             else:
                 for request in requests:
                     request.answer.set_result([next(records) for _ in request.inputs])
+
+    async def _lull(self) -> None:
+        """Clients that were answered together ask again together, but not in the same instant."""
+        for _ in range(MOST_LULLS):
+            before = len(self.waiting)
+            await asyncio.sleep(LULL)
+            if len(self.waiting) == before:
+                return
 
     def _next_round(self) -> list[Request]:
         """The oldest request, and those with its parameters that fit in."""

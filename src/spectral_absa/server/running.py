@@ -9,6 +9,7 @@ from ..errors import require_extra
 from ..loading import ModelOptions
 from ..tasks import find_task
 from ..topics import TopicsSource
+from .batching import MODEL_THREAD
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ def serve(
 
     from .app import make_app
 
-    pipelines = [model.load(topics=topics) for model in models]
+    pipelines = [MODEL_THREAD.submit(model.load, topics=topics).result() for model in models]
     if len({find_task(x.model.config.task).FINDS_ASPECTS for x in pipelines}) < len(pipelines):
         raise ValueError(
             "give at most one `model` that finds aspects, and one that classifies them"
