@@ -180,3 +180,12 @@ def test_of_many_groups_the_largest_come_first(page, tmp_path):
     page.click("#more-groups")
     assert len(cells(page, "#groups")) == 30
     assert page.is_hidden("#more-groups")
+
+
+def test_versions_are_groups_even_if_none_recurs(page, tmp_path):
+    rows = [{"text": x["text"], "mentions": x["mentions"]} for x in RECORDS[:3]]
+    rows = [row | {"id": f"r{n}", "App version": f"3.4.1{n}"} for n, row in enumerate(rows)]
+    write_report(rows, tmp_path / "versions.html")
+    page.goto((tmp_path / "versions.html").as_uri())
+    assert [row[0] for row in cells(page, "#groups")] == ["3.4.10", "3.4.11", "3.4.12"]
+    assert page.is_hidden("#trend")

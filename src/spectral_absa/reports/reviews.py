@@ -145,9 +145,10 @@ class Reviews:
 
     def _has_groups(self, column: str) -> bool:
         values = set(self.values(column))
-        few_recur = 1 < len(values) <= min(MOST_GROUPS, max(2, 0.7 * len(self)))
+        most = len(self) if "version" in fold(column) else max(2, 0.7 * len(self))
+        are_few = 1 < len(values) <= min(MOST_GROUPS, most)
         is_date = self.dates is not None and column == self.dates.column
-        return few_recur and max(map(len, values)) <= 200 and not is_date
+        return are_few and max(map(len, values)) <= 200 and not is_date
 
     def _holds_ratings(self, column: str) -> bool:
         cells = [x[column] for x in self.records if not is_blank(x.get(column))]
