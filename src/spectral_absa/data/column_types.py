@@ -10,7 +10,7 @@ import pyarrow as pa
 
 ColumnTypes = dict[str, pa.DataType]
 
-_TEMPORAL = [
+_TEMPORAL: list[tuple[set[type], pa.DataType]] = [
     ({date}, pa.date32()),
     ({date, datetime}, pa.timestamp("us")),
     ({time}, pa.time64("us")),

@@ -114,5 +114,6 @@ def _pad(values: Sequence[Any], fill: int) -> torch.Tensor:
     shape = np.max([array.shape for array in arrays], axis=0)
     padded = np.full((len(arrays), *shape), fill, dtype=np.int64)
     for row, array in enumerate(arrays):
-        padded[(row, *(slice(size) for size in array.shape))] = array
+        corner: tuple[Any, ...] = row, *map(slice, array.shape)
+        padded[corner] = array
     return torch.from_numpy(padded)

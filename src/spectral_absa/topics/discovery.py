@@ -30,7 +30,8 @@ def with_aspects(records: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]
 
 def group_by_aspect(mentions: Mentions) -> dict[str, list[Mapping[str, Any]]]:
     """The mentions of each aspect, its spellings together, and the commonest aspect first."""
-    spellings, groups = defaultdict(list), defaultdict(list)
+    spellings = defaultdict(list)
+    groups: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
     for mention in mentions:
         spellings[term_key(mention["aspect"])].append(mention)
     for key, name in merge_plurals({key: len(own) for key, own in spellings.items()}).items():
