@@ -31,7 +31,6 @@ def extract():
         TEXTS[0],
         TEXTS[0].upper(),
         "  The pizza was great,but the waiter was rude",
-        "The pizza was great 😍 but the waiter was rude 😡",
         "The pizza was great.The waiter was rude!!!",
         "• The pizza was great\n• The waiter was rude",
         "The “pizza” was great<br>The waiter was&nbsp;rude… https://example.com/a?b=1",
@@ -41,6 +40,11 @@ def extract():
 def test_triplets_however_the_text_is_typed(extract, text):
     found = [tuple(part.lower() for part in triplet) for triplet in triplets(extract(text))]
     assert found == EXPECTED
+
+
+def test_an_emoji_may_be_a_further_opinion_on_its_own_aspect(extract):
+    found = set(triplets(extract("The pizza was great 😍 but the waiter was rude 😡")))
+    assert found - {("pizza", "😍", "positive"), ("waiter", "😡", "negative")} == set(EXPECTED)
 
 
 def test_a_plain_statement_has_nothing_to_find(extract):
