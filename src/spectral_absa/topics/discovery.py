@@ -6,7 +6,7 @@ from typing import Any
 
 from ..data.terms import merge_plurals, opinion_key, term_key
 from .encoder import embed
-from .phrases import Topic
+from .phrases import Topic, encodable
 
 Mentions = Iterable[Mapping[str, Any]]
 
@@ -35,7 +35,7 @@ def group_by_aspect(mentions: Mentions) -> dict[str, list[Mapping[str, Any]]]:
     for mention in mentions:
         spellings[term_key(mention["aspect"])].append(mention)
     for key, name in merge_plurals({key: len(own) for key, own in spellings.items()}).items():
-        groups[name.encode(errors="replace").decode()] += spellings[key]
+        groups[encodable(name)] += spellings[key]
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
@@ -70,7 +70,7 @@ def _cluster(names: list[str], encoder: str) -> list[list[str]]:
 
 
 def _phrase(mention: Mapping[str, Any]) -> str:
-    return f"{opinion_key(mention)} {term_key(mention['aspect'])}".encode(errors="replace").decode()
+    return encodable(f"{opinion_key(mention)} {term_key(mention['aspect'])}")
 
 
 def _title(name: str, mentions: Mentions) -> str:

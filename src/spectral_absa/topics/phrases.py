@@ -56,8 +56,8 @@ def wordings(record: Mapping[str, Any]) -> Iterator[Wording]:
             phrase = sentences.clause_around(term["start"], term["end"])
         else:
             phrase = (opinion or record)["text"]
-        subject = aspect["text"] if aspect else stated and sentences.around(stated["start"])
         sentence = sentences.around(span["start"]) if (span := aspect or opinion) else phrase
+        subject = aspect["text"] if aspect else stated and sentence
         yield Wording(_tidy(phrase), _tidy(subject or phrase), _tidy(sentence))
 
 
@@ -66,5 +66,10 @@ def topics_of(mention: Mapping[str, Any]) -> list[str]:
     return [mention["topic"], *(mention.get("more_topics") or ())] if mention.get("topic") else []
 
 
+def encodable(text: str) -> str:
+    """With "?" for half an emoji, which neither the tokenizer nor a file takes."""
+    return text.encode(errors="replace").decode()
+
+
 def _tidy(phrase: str) -> str:
-    return " ".join(phrase[:MOST_CHARACTERS].encode(errors="replace").decode().split())
+    return " ".join(encodable(phrase[:MOST_CHARACTERS]).split())
