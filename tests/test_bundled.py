@@ -101,7 +101,9 @@ def test_each_is_small_and_has_a_card(name, tmp_path):
     assert card.data.base_model == ("FacebookAI/roberta-base" if name == task else SMALL_ENCODER)
     readme = (ROOT / "README.md").read_text("utf-8")
     results = [r for r in card.data.eval_results if r.metric_type in ("accuracy", "f1")]
-    assert {r.dataset_name for r in results} <= read_recipe(task)["reported"].keys()
+    unscored = ("oats", "memd", "acos") if name == "triplets-fast" else "oats"
+    expected = [data for data in read_recipe(task)["reported"] if not data.startswith(unscored)]
+    assert [r.dataset_name for r in results] == expected
     shown = [r for r in results if r.dataset_name.startswith(("semeval", "mams", "aste"))]
     headlines = [f"{r.metric_value:.2f}" for r in shown]
     headlines += re.search(r"mean [\w ]+ is (\d+\.\d\d)", card.text).groups()
@@ -113,7 +115,9 @@ def test_each_is_small_and_has_a_card(name, tmp_path):
 @pytest.mark.parametrize("tier", ["", "-fast"])
 def test_all_are_calibrated(tier):
     aspects, table = (absa.load_model(task + tier)[0].config for task in ("aspects", "triplets"))
-    assert table.score_calibration.keys() >= {"explicit", "implicit"}
+    kinds = ["explicit", "implicit"] if tier else ["explicit", "implicit", "implied"]
+    styles = [""] if tier else ["", ":aste", ":dmaste", ":acos", ":oats"]
+    assert table.score_calibration.keys() == {kind + style for kind in kinds for style in styles}
     assert aspects.score_temperature != 1
 
 
