@@ -140,6 +140,7 @@ class SpectralConfig(AbsaConfig):
         selector_anneal_steps: Training batches until the selector's temperature is at its floor.
         classifier_size: Width of the MLP's hidden layer.
         score_temperature: The pipeline divides the logits by this. `calibrate` fits it.
+        graph_residual: Add a graph layer's input to its output, and normalise. Not in the paper.
     """
 
     task = "aspects"
@@ -156,6 +157,7 @@ class SpectralConfig(AbsaConfig):
     selector_anneal_steps: int = 100
     classifier_size: int = 256
     score_temperature: float | int = 1.0
+    graph_residual: bool = False
 
     def forget_calibration(self) -> None:
         """Go back to the model's own probabilities."""

@@ -63,10 +63,16 @@ class GraphLayer(nn.Module):
 
     A  = softmax(metric(Phi(H W_q), Phi(H W_k))), with ones on the diagonal
     H' = ReLU((A H W + b) / (row sum of A + 1))
+
+    A new layer passes on about a tenth of a word's state, beside which the sentence's vector
+    drowns the aspect's. With `residual` it gives LayerNorm(H + H') instead.
     """
 
-    def __init__(self, hidden_size: int, graph_size: int, metric: str) -> None:
+    def __init__(
+        self, hidden_size: int, graph_size: int, metric: str, residual: bool = False
+    ) -> None:
         super().__init__()
+        self.norm = nn.LayerNorm(hidden_size) if residual else None
         self.query = nn.Linear(hidden_size, graph_size, bias=False)
         self.key = nn.Linear(hidden_size, graph_size, bias=False)
         self.metric = METRICS[metric](graph_size)
@@ -88,4 +94,5 @@ class GraphLayer(nn.Module):
         graph = self.metric(queries, keys).masked_fill(~mask[:, None], -torch.inf).softmax(-1)
         diagonal = torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
         graph = graph.masked_fill(diagonal, 1)
-        return F.relu(self.convolution(graph @ states) / (graph.sum(-1, keepdim=True) + 1)), graph
+        update = F.relu(self.convolution(graph @ states) / (graph.sum(-1, keepdim=True) + 1))
+        return update if self.norm is None else self.norm(states + update), graph

@@ -53,7 +53,7 @@ class SpectralHead(nn.Module):
         self.spectrum_length = config.spectrum_length
         self.frequencies = _frequencies(config)
         self.layers = nn.ModuleList(
-            GraphLayer(hidden_size, config.graph_size, config.graph_metric)
+            GraphLayer(hidden_size, config.graph_size, config.graph_metric, config.graph_residual)
             for _ in range(config.num_graph_layers)
         )
         self.dropout = nn.Dropout(config.head_dropout)

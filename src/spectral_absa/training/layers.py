@@ -1,4 +1,4 @@
-"""Finding an encoder's layers, and dropping the top ones."""
+"""Finding an encoder's layers, and taking parts out for speed."""
 
 from torch import nn
 from transformers import PreTrainedModel
@@ -12,6 +12,13 @@ def keep_layers(encoder: PreTrainedModel, count: int) -> None:
     encoder.config.num_hidden_layers = count
     if kinds := getattr(encoder.config, "layer_types", None):
         del kinds[count:]
+
+
+def stop_dropout(encoder: PreTrainedModel) -> None:
+    """Train without dropout. The config keeps its rates for later runs."""
+    for module in encoder.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0
 
 
 def layer_stack(encoder: PreTrainedModel, setting: str, count: int) -> nn.ModuleList:

@@ -26,7 +26,7 @@ from .collators import AbsaCollator, encode_dataset
 from .defaults import with_defaults
 from .freezing import freeze_layers
 from .glove import read_glove
-from .layers import keep_layers
+from .layers import keep_layers, stop_dropout
 from .settings import Settings, sort_settings
 from .start import Start, labels_in, start_from_encoder, start_from_model
 from .trainer import AbsaTrainer, AbsaTrainingArguments
@@ -171,6 +171,8 @@ def _trainer(
     args = AbsaTrainingArguments(str(folder.checkpoints), **arguments)
 
     keep_layers(network.base_model, args.keep_layers)
+    if not args.encoder_dropout:
+        stop_dropout(network.base_model)
     if args.freeze_embeddings:
         network.base_model.get_input_embeddings().requires_grad_(False)
     learner = add_lora(network, args.lora_rank) if args.lora_rank else network

@@ -26,6 +26,8 @@ class AbsaTrainingArguments(TrainingArguments):
         keep_layers: Drop all but this many of its lowest layers, for a faster model; 0 keeps all.
         early_stopping_patience: Stop after this many evaluations without a gain; 0 never stops.
         word_vectors: A file in GloVe's format that the word embeddings start from.
+        encoder_dropout: False switches it off. A run that sees most sentences once needs none,
+            and on a CPU it takes up to a quarter of the time.
     """
 
     head_learning_rate: float = 1e-3
@@ -36,6 +38,7 @@ class AbsaTrainingArguments(TrainingArguments):
     word_vectors: str | None = None
     freeze_layers: int = 0
     keep_layers: int = 0
+    encoder_dropout: bool = True
 
 
 class AbsaTrainer(Trainer):
