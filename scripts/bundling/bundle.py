@@ -5,7 +5,6 @@
 The data is what scripts/bundling/pool_data.py writes.
 """
 
-import math
 import random
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +17,6 @@ from card import write_bundled_card
 import spectral_absa as absa
 from spectral_absa.data.readers import read_records
 from spectral_absa.evaluation.calibration import calibrated_field
-from spectral_absa.evaluation.comparison import Comparison, Outcome
 from spectral_absa.hub import bundled
 from spectral_absa.hub.compression import Weights, input_moments
 
@@ -30,21 +28,17 @@ RANKS = {"aspects": 100, "triplets": 78, "aspects-fast": 192, "triplets-fast": 1
 """For the large models, about the most that fits the size limit."""
 SAMPLE = 400
 """Training sentences that show the compression what the layers read."""
-PENALTIES = 0, 0.5, 1, 1.5
-"""What may be taken off a classifier's logit for "neutral", which MAMS gives freely."""
 
 
 def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     bundle = bundled.FOLDER / f"{name}.safetensors"
     trained = absa.load(model)
     task, encoder = trained.model.config.task, trained.model.config.base_encoder
-    files = [*sorted(data.glob(f"{task}-mix-*.jsonl")), data / f"{task}-dev.jsonl"]
+    pool = name.removesuffix("-fast")
+    files = [*sorted(data.glob(f"{pool}-mix-*.jsonl")), data / f"{pool}-dev.jsonl"]
     *mixes, dev = map(read_records, files)
     train = [record for mix in mixes for record in mix]
-    facts = {"rank": RANKS[name], "counts": (data / f"{task}-counts.md").read_text("utf-8")}
-    if task == "aspects":
-        facts["penalty"] = penalty = neutral_penalty(Comparison(trained, dev).outcomes())
-        trained.model.head.classifier.bias.data[trained.model.config.label2id["neutral"]] -= penalty
+    facts = {"rank": RANKS[name], "counts": (data / f"{pool}-counts.md").read_text("utf-8")}
     moments = _moments(trained, train)
     with TemporaryDirectory(dir=data) as folder:
         trained.model.save_pretrained(folder)
@@ -55,23 +49,14 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     if task == "triplets":
         thresholds.remember_logits(packed.model)
         fitted = thresholds.choose(packed, dev)
-    for style, records in thresholds.by_style(dev).items():
+    # A classifier has one temperature, which the default style, coming last, decides.
+    for style, records in reversed(thresholds.by_style(dev).items()):
         config.style = style or None
         print(f"On dev data, {style}:", absa.calibrate(packed, records), flush=True)
     field = calibrated_field(config)
     bundled.update_config(bundle, **fitted, **{field: getattr(config, field)})
     if card:
         write_bundled_card(name, train, facts | fitted)
-
-
-def neutral_penalty(outcomes: list[Outcome]) -> float:
-    """The one that makes the most answers right."""
-
-    def answer(scores: dict[str, float], penalty: float) -> str:
-        shifted = scores | {"neutral": scores["neutral"] * math.exp(-penalty)}
-        return max(shifted, key=shifted.__getitem__)
-
-    return max(PENALTIES, key=lambda x: sum(answer(m["scores"], x) in gold for m, gold in outcomes))
 
 
 def _moments(pipeline: Any, records: list[Any]) -> Weights:

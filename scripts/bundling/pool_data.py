@@ -105,7 +105,7 @@ def _read(name: str, split: str) -> list[Record]:
 
 def marked(records: list[Record], style: str | None) -> list[Record]:
     """`records` as examples of a style."""
-    if style == "default":
+    if style == "default" and has_implied(records):
         records = [without_pronouns(record) for record in records]
     return [{**record, "label_style": style} for record in records] if style else records
 
