@@ -23,8 +23,10 @@ from spectral_absa.hub.compression import Weights, input_moments
 REVISIONS = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
 }
 RANKS = {"aspects": 100, "triplets": 78, "aspects-fast": 192, "triplets-fast": 192}
+RANKS |= {"aspects-multilingual": 100, "triplets-multilingual": 78}
 """For the large models, about the most that fits the size limit."""
 SAMPLE = 400
 """Training sentences that show the compression what the layers read."""
@@ -44,7 +46,8 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
         trained.model.save_pretrained(folder)
         bundled.pack(Path(folder), bundle, encoder, REVISIONS[encoder], RANKS[name], moments)
 
-    packed, fitted = absa.load(name), {}
+    # The graph gives torch's answers sooner, but a classifier's holds only one style.
+    packed, fitted = absa.load(name, backend="onnx" if task == "triplets" else "torch"), {}
     config = packed.model.config
     if task == "triplets":
         thresholds.remember_logits(packed.model)

@@ -25,21 +25,17 @@ CARDS = Path(__file__).parents[2] / "model_cards"
 SEMEVAL = "semeval14-restaurants", "semeval14-laptops"
 STUDENT = (
     "\n\nIt is a student of `{task}`, by `spectral-absa distill`. It learned from the data below, "
-    "and from its teacher's answers on the other training sentences of {sources}, which are thus "
-    "model-labelled."
+    "and from its teacher's probabilities on a sample of the other training sentences of "
+    "{sources}, which are thus model-labelled."
 )
-
-
-def stages(name: str) -> list[Path]:
-    """A bundled model's recipes, in the order in which they run."""
-    return sorted([*RECIPES.glob(f"{name}.toml"), *RECIPES.glob(f"{name}-[0-9].toml")])
 
 
 def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> None:
     """`facts` fill the template, beside those measured here."""
-    pipeline = absa.load(name)
+    pipeline = absa.load(name, backend="onnx" if name.startswith("triplets") else "torch")
     task = pipeline.model.config.task
-    recipe, headline = read_recipe(task), "accuracy" if task == "aspects" else "f1"
+    pool, is_student = name.removesuffix("-fast"), name.endswith("-fast")
+    recipe, headline = read_recipe(pool), "accuracy" if task == "aspects" else "f1"
 
     scores, outcomes, heard, left_out = {}, [], [], 0
     seen = seen_before(recipe)
@@ -49,41 +45,49 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         left_out += len(test) - len(clean := [x for x in test if seen.isdisjoint(keys([x]))])
         comparison = Comparison(pipeline, marked(clean, style))
         print(data, len(clean), figures := comparison.scores(), flush=True)
-        if style == "default":
+        if data.startswith(("memd", "oats")):
             heard += zip(comparison.answers, comparison.labelled, strict=True)
         if "oats" not in data:  # its spans follow another style, so it only shows what is heard
+            scores[f"{data}:test"] = {headline: figures[headline]}
+            if comparison.pairs_only:  # a score is about the opinion too, which these lack
+                scores[f"{data}:test"]["complaints_heard"] = figures["complaints_heard"]
+                continue
             outcomes += (own := comparison.outcomes())
-            error = Reliability.of(own).error
-            scores[f"{data}:test"] = {headline: figures[headline], "calibration_error": error}
+            scores[f"{data}:test"]["calibration_error"] = Reliability.of(own).error
     in_style(pipeline, None)
     draw_reliability(overall := Reliability.of(outcomes), CARDS / f"{name}{bundled.PLOT}")
 
-    dmaste = statistics.mean(x[headline] for data, x in scores.items() if "dmaste" in data)
+    def mean(prefix: str) -> str:
+        own = [x[headline] for data, x in scores.items() if data.startswith(prefix)]
+        return f"{100 * statistics.mean(own):.2f}" if own else ""
+
     student = STUDENT.format(task=task, sources=", ".join(recipe.get("unlabelled", [])))
     facts = facts | {
         "name": name,
         "encoder": pipeline.model.config.base_encoder,
-        "student": student if name != task and "unlabelled" in recipe else "",
+        "student": student if is_student else "",
         "hardware": hardware.describe(),
-        "dmaste": f"{100 * dmaste:.2f}",
+        "dmaste": mean("dmaste"),
+        "semeval16": mean("semeval16"),
         "calibration_error": f"{overall.error:.3f}",
         "plot": f"{name}{bundled.PLOT}",
-        "behaviour": behaviour.table(pipeline, train),
-        "recipes": "\n\n".join(f"```toml\n{file.read_text('utf-8')}```" for file in stages(name)),
+        "behaviour": behaviour.table(pipeline, train) if pool == task else "",
+        "recipe": f"```toml\n{(RECIPES / f'{name}.toml').read_text('utf-8')}```",
         "megabytes": f"{(bundled.FOLDER / f'{name}.safetensors').stat().st_size / 1e6:.1f}",
     }
     if task == "triplets":
-        facts |= {"silence": _silence(pipeline), "apps": _unseen_domain(pipeline)}
         facts |= _hearing(heard) | {"left_out": left_out}
+    if pool == "triplets":
+        facts |= {"silence": _silence(pipeline), "apps": _unseen_domain(pipeline)}
     with TemporaryDirectory() as folder:
         write_card(
             pipeline.model.config,
             Path(folder),
             title=f"spectral-absa-{name}",
-            datasets=sorted({source["data"] for source in recipe["sources"]} - {"made"}),
+            datasets=sorted({x["data"].removesuffix("-{}") for x in recipe["sources"]} - {"made"}),
             scores=scores,
             licence="other",
-            details=Template((RECIPES / f"{task}.md").read_text("utf-8")).substitute(facts),
+            details=Template((RECIPES / f"{pool}.md").read_text("utf-8")).substitute(facts),
         )
         (CARDS / f"{name}.md").write_bytes(Path(folder, "README.md").read_bytes())
 

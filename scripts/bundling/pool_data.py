@@ -1,6 +1,6 @@
 """Write the bundled models' data files, from the sources that their recipes name.
 
-    python scripts/bundling/pool_data.py FOLDER [TASK]... [--hold-out TEXTS.jsonl]
+    python scripts/bundling/pool_data.py FOLDER [POOL]... [--hold-out TEXTS.jsonl]
 
 No training or dev sentence is in a held-out test split, and no training sentence is in a held-out
 dev split. Reviews are compared sentence by sentence, without case, spaces or punctuation.
@@ -9,6 +9,7 @@ dev split. Reviews are compared sentence by sentence, without case, spaces or pu
 import json
 import math
 import random
+import re
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -37,6 +38,7 @@ from spectral_absa.tasks.base import offsets
 POOLS = Path(__file__).parent / "recipes/pools.toml"
 MADE = "made"
 MADE_SENTENCES = 12_000
+MOST_UNLABELLED = 26_000
 MOST_WORDS = 60
 """The table of a longer sentence takes too long to train on."""
 PRONOUNS = {"it", "its", "they", "them", "this", "these", "that", "those", "one"}
@@ -54,6 +56,7 @@ class Source:
             rule-made `variants` of them; or the plain `facts` among the unlabelled ones.
         style: The model's style that its labels teach.
         complaints: Multiplies the weights of sentences that have one.
+        languages: Make a source of each, with the code in the place of "{}" in `data`.
     """
 
     data: str
@@ -61,6 +64,12 @@ class Source:
     take: Literal["labelled", "opinionated", "variants", "facts"] = "labelled"
     style: str | None = None
     complaints: float = 1
+    languages: Sequence[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """Those of its benchmarks."""
+        return [self.data.format(language) for language in self.languages or [""]]
 
     def select(self, sentences: list[Record]) -> list[Record]:
         """What this source takes of its data's sentences."""
@@ -112,6 +121,8 @@ def marked(records: list[Record], style: str | None) -> list[Record]:
 
 def with_gaps(records: list[Record], source: list[Record]) -> list[Record]:
     """`records`, saying what their whole `source` leaves unlabelled."""
+    if not any(m["opinion"] for record in source for m in record["mentions"]):
+        return records  # its mentions say so themselves, and it marks those with no aspect
     gaps: Any = {} if has_implicit(source) else {"implicit_unlabelled": True}
     gaps |= {} if has_implied(source) else {"implied_unlabelled": True}
     return [record | gaps for record in records]
@@ -137,6 +148,26 @@ def unseen(records: list[Record], seen: set[str]) -> list[Record]:
     return [record for record in records if sentence_key(record["text"]) not in seen]
 
 
+def translations(name: str, held_out: set[str]) -> set[str]:
+    """The keys of an M-ABSA set's training lines whose English original is held out."""
+    if not name.startswith("m-absa"):
+        return set()
+    own, english = (
+        [line.rpartition("####")[0] for line in file.read_text("utf-8").split("\n") if line]
+        for file in (Benchmark(x, "train").fetch() for x in (name, f"{name[:-2]}en"))
+    )
+    return {
+        sentence_key(text)
+        for text, original in zip(own, english, strict=True)
+        if _text_keys(original) & held_out
+    }
+
+
+@cache
+def _text_keys(text: str) -> set[str]:
+    return keys([{"text": text, "mentions": [], "opinions": []}])
+
+
 def clean_sentences(records: list[Record], held_out: set[str]) -> tuple[list[Record], int]:
     """The sentences that aren't held out, and how many texts and sentences were.
 
@@ -158,8 +189,9 @@ def training_pool(
     draws, taken = [], defaultdict(set)
     rows = ["| Source | Style | Texts | Held out | Sentences used | Weights |", "|---" * 6 + "|"]
     for source in sources:
-        found = read([source.data], "train")
-        clean, leaks = clean_sentences(found, held_out)
+        found = read(source.names, "train")
+        translated = (translations(name, held_out) for name in source.names)
+        clean, leaks = clean_sentences(found, held_out.union(*translated))
         records = unseen(source.select(clean), taken[source.style] | held_out)
         taken[source.style] |= {sentence_key(record["text"]) for record in records}
         records = for_task(task, marked(records, source.style))
@@ -169,7 +201,8 @@ def training_pool(
         weights = ", ".join(map(str, source.weights))
         weights += f"; complaints x {source.complaints}" if source.complaints != 1 else ""
         counts = map("{:,}".format, [len(found), leaks, len(used)])
-        cells = [f"{source.data}, {source.take}", source.style or "", *counts, weights]
+        name = source.data.format(f"{{{', '.join(source.languages)}}}")
+        cells = [f"{name}, {source.take}", source.style or "", *counts, weights]
         rows.append(f"| {' | '.join(cells)} |")
     mixes = [[record for part in mix for record in part] for mix in zip(*draws, strict=True)]
     return mixes, "\n".join(rows)
@@ -178,7 +211,7 @@ def training_pool(
 def for_task(task: str, records: list[Record]) -> list[Record]:
     """A classifier learns from the explicit aspects that have one sentiment."""
     if task != "aspects":
-        return [record for record in records if len(record["text"].split()) <= MOST_WORDS]
+        return [record for record in records if _count_words(record["text"]) <= MOST_WORDS]
     kept: list[Record] = []
     for record in records:
         aspects = {
@@ -190,14 +223,20 @@ def for_task(task: str, records: list[Record]) -> list[Record]:
     return kept
 
 
+def _count_words(text: str) -> int:
+    """A character of Chinese, Japanese or Korean is one."""
+    return len(re.findall("[\u3040-\ud7a3]|[^\\s\u3040-\ud7a3]+", text))
+
+
 def weighted(records: list[Record], weight: float, seed: int) -> list[Record]:
     fraction, whole = math.modf(weight)
     sample = random.Random(seed).sample(records, round(fraction * len(records)))
     return records * int(whole) + sample
 
 
-def write_pool(task: str, recipe: dict[str, Any], folder: Path, checks: Sequence[str] = ()) -> None:
-    """Write a task's mixes, its dev data and the table of counts. No mix has one of `checks`."""
+def write_pool(pool: str, recipe: dict[str, Any], folder: Path, checks: Sequence[str] = ()) -> None:
+    """Write a pool's mixes, its dev data and the table of counts. No mix has one of `checks`."""
+    task = pool.partition("-")[0]
     tests = read([*recipe["reported"], *recipe.get("also_held_out", [])], "test")
     held_out, dev = keys(tests), []
     for name, style in recipe["dev"].items():
@@ -209,16 +248,38 @@ def write_pool(task: str, recipe: dict[str, Any], folder: Path, checks: Sequence
     folder.mkdir(parents=True, exist_ok=True)
     files = {f"mix-{number}": mix for number, mix in enumerate(mixes, 1)} | {"dev": dev}
     if "unlabelled" in recipe:
-        spare, _ = clean_sentences(read(recipe["unlabelled"], "train"), held_out)
-        files["unlabelled"] = [{**x, "mentions": []} for x in unseen(spare, keys(mixes[-1]))]
+        spare = unseen(
+            clean_sentences(read(recipe["unlabelled"], "train"), held_out)[0], keys(mixes[-1])
+        )
+        spare = unseen(for_task(task, spare), set(map(sentence_key, checks)))
+        files["unlabelled"] = [
+            question(task, x) for x in weighted(spare, min(1, MOST_UNLABELLED / len(spare)), 0)
+        ]
     for name, records in files.items():
-        write_records(records, folder / f"{task}-{name}.jsonl")
-    (folder / f"{task}-counts.md").write_text(counts, "utf-8")
+        write_records(records, folder / f"{pool}-{name}.jsonl")
+    (folder / f"{pool}-counts.md").write_text(counts, "utf-8")
     print(counts, {name: len(records) for name, records in files.items()}, sep="\n")
 
 
-def read_recipe(task: str) -> dict[str, Any]:
-    return tomllib.loads(POOLS.read_text("utf-8"))[task]
+def question(task: str, record: Record) -> Any:
+    """What a teacher is asked about a sentence: a classifier, about its gold aspects."""
+    aspects = {"aspects": [m["aspect"] for m in record["mentions"]]} if task == "aspects" else {}
+    return {"text": record["text"], "mentions": [], **aspects}
+
+
+def read_recipe(pool: str) -> dict[str, Any]:
+    """A multilingual pool has a share of the English one's sources, and holds out all that does."""
+    pools = tomllib.loads(POOLS.read_text("utf-8"))
+    if "english" not in (recipe := pools[pool]):
+        return recipe
+    english = pools[pool.partition("-")[0]]
+    sources = [
+        source | {"weights": [round(x * recipe["english"], 2) for x in source["weights"]]}
+        for source in english["sources"]
+    ]
+    held_out = [*english["reported"], *english["also_held_out"], *recipe["also_held_out"]]
+    seen = {key: value for key, value in english.items() if key.startswith("seen_")}
+    return recipe | seen | {"sources": sources + recipe["sources"], "also_held_out": held_out}
 
 
 def seen_before(recipe: dict[str, Any]) -> set[str]:
@@ -229,12 +290,12 @@ def seen_before(recipe: dict[str, Any]) -> set[str]:
 
 def main(
     folder: Path,
-    tasks: Annotated[list[str] | None, typer.Argument()] = None,
+    pools: Annotated[list[str] | None, typer.Argument()] = None,
     hold_out: Path | None = None,
 ) -> None:
     lines = hold_out.read_text("utf-8").splitlines() if hold_out else []
-    for task in tasks or ("aspects", "triplets"):
-        write_pool(task, read_recipe(task), folder, [json.loads(line)["text"] for line in lines])
+    for pool in pools or ("aspects", "triplets"):
+        write_pool(pool, read_recipe(pool), folder, [json.loads(line)["text"] for line in lines])
 
 
 if __name__ == "__main__":

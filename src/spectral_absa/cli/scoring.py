@@ -64,7 +64,7 @@ def evaluate(
     """Score a model on labelled data, from raw text as users run it."""
     from ..data.readers import read_records
     from ..data.writers import check_output, find_writer
-    from ..evaluation.comparison import Comparison, evaluate_pipeline, has_terms
+    from ..evaluation.comparison import Comparison, evaluate_pipeline
     from ..loading import load
     from ..research.pictures import picture_format
     from ..topics import Topics
@@ -78,7 +78,8 @@ def evaluate(
     records = read_records(data, "test", table)
     pipeline = load(model, **running | {"device": _join(running["device"])}, **kinds)
     has_topics = any(m.get("topic") for record in records for m in record["mentions"])
-    if topics == "auto" or (not topics and has_topics and not has_terms(pipeline, records)):
+    has_aspects = any(m["aspect"] for record in records for m in record["mentions"])
+    if topics == "auto" or (not topics and has_topics and not has_aspects):
         pipeline.topics = Topics.from_labels(records)
     elif topics:
         pipeline.topics = Topics.of(topics)

@@ -22,8 +22,9 @@ SPLITS = ("train", "dev", "test")
 
 @cache
 def catalogue() -> dict[str, Any]:
-    """Every benchmark's entry in benchmarks.toml, by name."""
-    return tomllib.loads(Path(__file__).with_name("benchmarks.toml").read_text("utf-8"))
+    """Every benchmark's entry in benchmarks.toml and its like, by name."""
+    files = sorted(Path(__file__).parent.glob("benchmarks*.toml"), reverse=True)
+    return tomllib.loads("".join(file.read_text("utf-8") for file in files))
 
 
 @dataclass(frozen=True)

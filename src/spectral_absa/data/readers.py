@@ -4,6 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -17,11 +18,21 @@ from .formats.aesc import aesc_entries
 from .formats.app_reviews import TEXT, app_reviews
 from .formats.aste import SEPARATOR, aste_entries
 from .formats.labelled_tables import table_records
+from .formats.multilingual import dimabsa_entries, m_absa_entries, opener_entries
 from .formats.quadruples import ACOS_LABEL, acos_entries, memd_entries, quoted_entries
 from .formats.semeval import semeval_entries, semeval_reviews
 from .formats.twitter import POLARITIES, TARGET, twitter_entries
 from .label_checks import conflicts
-from .records import CONFLICT, FLAGS, MENTION_KEYS, Checked, Entry, Record, collect_records
+from .records import (
+    CONFLICT,
+    FLAGS,
+    MENTION_KEYS,
+    Checked,
+    Entry,
+    Record,
+    collect_records,
+    parse_record,
+)
 from .splits import cut_dev, cut_reviews, pool, without
 from .tables import Table, TableOptions
 from .tables.table import BINARY_FORMATS
@@ -114,16 +125,22 @@ def _read_source(source: Source, options: TableOptions) -> list[Record]:
 
 def _published_format(source: Source) -> Callable[[Source], Iterator[Entry]] | None:
     """The reader of the benchmarks' format that a text file is in, if any."""
-    pieces = (piece.strip() for piece in source.pieces(2**20))
-    first, second, third = (next(filter(None, pieces), "") for _ in range(3))
+    pieces = filter(None, (piece.strip() for piece in source.pieces(2**20)))
+    first, second, third = (next(pieces, "") for _ in range(3))
+    head = "\n".join([first, second, third, *islice(pieces, 50)])  # the first may have no label
     if first.startswith("<"):
         return None if is_web_page(source) else semeval_entries
     if re.match(r'\[\s*\{\s*"raw_words"', first + second + third):
         return memd_entries
+    if re.match(r'\[\s*\{\s*"sent_id"', first + second + third) and '"Polar_expression"' in head:
+        return opener_entries
+    if first.startswith("{") and '"Quadruplet"' in first:
+        return dimabsa_entries
     if first.startswith(('{"', "[{")):
         return None
-    if re.search(rf"{SEPARATOR}\[\[['\"]", first):
-        return quoted_entries
+    if SEPARATOR in first and (quoted := re.search(rf"{SEPARATOR}\[(\[['\"].*?['\"]\])", head)):
+        has_opinions = not re.search(r"(itive|ative|tral|flict)['\"]\]$", quoted[1])
+        return quoted_entries if has_opinions else m_absa_entries
     if SEPARATOR in first:
         return aste_entries
     if ACOS_LABEL.fullmatch(first.rpartition("\t")[2]):
@@ -132,6 +149,10 @@ def _published_format(source: Source) -> Callable[[Source], Iterator[Entry]] | N
 
 
 def _read_benchmark(benchmark: Benchmark) -> list[Record]:
+    if benchmark.name.startswith("m-absa"):
+        with open_source(benchmark.fetch(), "utf-8") as source:
+            records = collect_records(_readable(m_absa_entries(source), benchmark.name))
+        return _without_conflict(records, benchmark.name)
     if not benchmark.is_whole:
         records = read_records(benchmark.fetch())
         return Checked(cut_dev(records)[1]) if benchmark.is_cut else records
@@ -142,6 +163,18 @@ def _read_benchmark(benchmark: Benchmark) -> list[Record]:
             reviews = app_reviews(Table(source, TableOptions(TEXT)))
         records = collect_records(cut_reviews(reviews)[benchmark.split])
     return _without_conflict(records, benchmark.name)
+
+
+def _readable(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
+    """Machine translation has broken some rows, which a user of the benchmark can't mend."""
+    broken = 0
+    for place, read in entries:
+        try:
+            yield place, parse_record(read())
+        except ValueError:
+            broken += 1
+    if broken:
+        logger.warning("%s: left out %d rows whose labels don't parse or fit", name, broken)
 
 
 def _semeval_records(source: Source, keep_conflict: bool) -> list[Record]:

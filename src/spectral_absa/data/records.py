@@ -48,6 +48,8 @@ class Record(TypedDict):
     """Likewise for implied opinions."""
     label_style: NotRequired[str]
     """Which of a model's `styles` the labels follow."""
+    beliefs: NotRequired[list[dict[str, Any]]]
+    """A teacher's probabilities, within a distillation."""
 
 
 class Checked(list[Record]):

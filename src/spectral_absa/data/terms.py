@@ -15,7 +15,7 @@ WHOLE = "(the whole)"
 def term_key(span: Mapping[str, Any] | None) -> str:
     """A term in lower case and plain spelling, or "" for none."""
     text = unicodedata.normalize("NFC", html.unescape(span["text"])) if span else ""
-    return " ".join(text.lower().replace("\u2019", "'").split())
+    return " ".join(text.replace("İ", "i").lower().replace("\u2019", "'").split())
 
 
 def opinion_key(mention: Mapping[str, Any]) -> str:
@@ -39,7 +39,7 @@ def merge_plurals(counts: Mapping[str, int]) -> dict[str, str]:
 
 
 def _joined(term: str) -> str:
-    return term.replace(" ", "").replace("-", "")
+    return term.replace(" ", "").replace("-", "").replace("\u0131", "i")  # Turkish: I is either
 
 
 def _singular(term: str, known: Container[str]) -> str:

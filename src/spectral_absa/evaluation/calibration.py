@@ -81,6 +81,8 @@ def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, fl
         comparison = Comparison(unfiltered, records)
     finally:
         setattr(config, field, before)
+    if comparison.pairs_only:
+        raise ValueError("the data has no opinions, which calibrating triplets needs")
     outcomes = comparison.outcomes()
     if len(outcomes) < ENOUGH_MENTIONS:
         logger.warning("Calibration rests on only %d mentions, and is rough", len(outcomes))

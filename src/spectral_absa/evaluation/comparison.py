@@ -29,15 +29,20 @@ class Comparison:
     """A pipeline's answers on labelled records, beside the gold that they can be held to.
 
     Implicit aspects and implied opinions count only if the model finds them and the data has them.
+    On data without opinions, a triplet model is held to its (aspect, sentiment) pairs.
     """
 
     def __init__(self, pipeline: PassagePipeline, records: Iterable[Any]) -> None:
         config, filters = pipeline.model.config, pipeline._postprocess_params
-        self.task = find_task(config.task)
         implicit = finds_implicit(config) and filters.get("implicit", True)
         implied = finds_implied(config) and filters.get("implied_opinions", True)
 
         self.labelled = _in_spelling_of(config, parse_records(records))
+        self.task = find_task(config.task)
+        self.pairs_only = "opinion" in self.task.TERMS and not has_terms(pipeline, self.labelled)
+        if self.pairs_only:
+            logger.warning("the data has no opinions, so scoring is of aspects and sentiments")
+            self.task, implicit, implied = find_task("aesc"), False, False
         self.topics = getattr(pipeline, "topics", None)
         self.gold: list[Any] = self.labelled
         if not implicit:
@@ -50,6 +55,8 @@ class Comparison:
         self.config = _with_labels_of(self.gold, config)
 
         self.found = self.answers = predict(pipeline, self.gold)
+        if self.pairs_only:
+            self.found = [_keeping(answer, _has_aspect) for answer in self.answers]
         if implied:
             self._drop_unlabelled("implied opinions", labels_implied(self.gold), _is_stated)
         if implicit:
@@ -58,7 +65,9 @@ class Comparison:
     def scores(self) -> dict[str, float]:
         """The task's scores, and those of hearing and of topics where the data allows."""
         scores = self.task.score(self.found, self.gold, self.config)
-        if self.task.FINDS_ASPECTS and has_implied(self.labelled):
+        if self.pairs_only:
+            del scores["opinion_f1"]
+        if self.pairs_only or (self.task.FINDS_ASPECTS and has_implied(self.labelled)):
             scores |= hearing_scores(self.answers, self.labelled)
         return scores | (
             topic_scores(self.topics, self.answers, self.labelled) if self.topics else {}

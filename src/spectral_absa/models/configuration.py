@@ -43,7 +43,8 @@ class AbsaConfig(PreTrainedConfig):
         freeze_encoder: Train the head only.
         head_dropout: Dropout in the layers above the encoder.
         text_rules: How raw text is read. 2 knows more abbreviations, reads emoji by their names,
-            and lets a heading hold for its lines. Checkpoints of format 1 keep to 1.
+            lets a heading hold for its lines, and knows the words and sentence ends of more
+            scripts. Checkpoints of format 1 keep to 1.
         styles: The ways of labelling that the model has learned, each with its own embedding.
         style: The one that it answers in; by default the first.
     """
@@ -242,6 +243,12 @@ class PairTableTripletConfig(AbsaConfig):
             do, at `pair_loss_weight`, as in the paper.
         term_threshold: Choose whole terms that are at least this probable; see `terms.py`. With 0
             each word takes its best tag, as in the paper.
+        mark_shared_tokens: Tell a word whether its token goes on into its neighbours. Chinese
+            characters of one token would look alike otherwise.
+        use_pair_gaps: Tell a cell what lies between its two words; see `PairGaps`. A cheap stand-in
+            for the pair encoder. Not in the paper.
+        pair_loss_words: In a sentence of more words than this, cells weigh less in proportion, so
+            that their loss per word stays level. 0 weighs all alike.
     """
 
     model_type = "pair-table-triplet"
@@ -276,6 +283,9 @@ class PairTableTripletConfig(AbsaConfig):
     term_threshold: float | int = 0.0
     implied_opinions: bool = False
     implied_thresholds: dict[str, float | int] | None = None
+    mark_shared_tokens: bool = False
+    use_pair_gaps: bool = False
+    pair_loss_words: int = 0
 
     def forget_calibration(self) -> None:
         """Go back to the model's own probabilities."""
@@ -299,7 +309,9 @@ class PairTableTripletConfig(AbsaConfig):
             *("char_size", "word_embedding_size", "num_word_buckets"),
         )
         self._require("above 0", lambda value: value > 0, "pair_loss_weight")
-        self._require("at least 0", lambda value: value >= 0, "aesc_square_weight")
+        self._require(
+            "at least 0", lambda value: value >= 0, "aesc_square_weight", "pair_loss_words"
+        )
         self._require("from 0 to below 1", lambda value: 0 <= value < 1, "term_threshold")
         self._require(
             "false for aesc", lambda on: not on or self.task == "triplets", "implicit_aspects"

@@ -27,6 +27,7 @@ from .tagging import (
 from .text import Offsets, Word
 
 _TURNS = {";", "but", "however", "although", "though", "whereas", "yet"}
+_TURNS |= {"pero", "mais", "aber", "maar", "но", "ama", "fakat", "però", "porém", "لكن"}
 
 
 def label_squares(cells: Tensor, triplets: Rows) -> None:

@@ -82,7 +82,8 @@ class TableInputs:
             with_headings(text, sentences) if headed else zip(sentences, repeat(0))
         ):
             passages = cut_passages(words, self.tokenizer, self.config)
-            passages[0].heading = min(heading, len(passages[0].words) - 1)
+            before, _ = words_under(passages[0].words, words[heading][:2])
+            passages[0].heading = min(before, len(passages[0].words) - 1)
             inputs += [(self._features(passage), passage) for passage in passages]
         return inputs
 

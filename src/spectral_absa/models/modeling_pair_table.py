@@ -9,22 +9,17 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 from transformers import initialization as init
 from transformers.utils import ModelOutput, can_return_tuple
 
 from .configuration import PairTableTripletConfig
 from .encoders import AbsaPreTrainedModel, build_encoder
-from .implied import encode_verdicts, label_squares
 from .inputs import IGNORE
 from .pipeline_triplets import TripletExtractionPipeline  # noqa: F401  (saved along with this file)
-from .table_decoding import decode, pair_probabilities, upper_triangle
+from .table_decoding import decode, pair_probabilities
 from .table_head import PairTableHead, TableLogits
 from .table_head import WordEncoder as WordEncoder
-from .tagging import cell_weights, encode_implicit, encode_triplets
-
-VERDICT_WEIGHT = 4
-"""A sentence's verdict on one sentiment weighs as much in the loss as this many words."""
+from .table_loss import table_loss
 
 
 @dataclass
@@ -73,6 +68,8 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         labels: Tensor | None = None,
         encoder_states: Tensor | None = None,
         style_ids: Tensor | None = None,
+        beliefs: Tensor | None = None,
+        verdict_beliefs: Tensor | None = None,
         **kwargs: Any,
     ) -> TripletOutput:
         """Tag the words and label the table; outside training, decode them too.
@@ -85,6 +82,8 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             labels: (batch, k, 5) Triplets as `tagging.py` describes them; rows of -100 pad.
             encoder_states: (batch, tokens, hidden) If another runtime has run the encoder.
             style_ids: (batch,) Indexes into `config.styles`. By default, `config.style`'s.
+            beliefs: (batch, words, 5 + 3) A teacher's, on both kinds of tag; see `losses.py`.
+            verdict_beliefs: (batch, labels, 2) Against each verdict, and for it.
         """
         if word_spans is None:
             raise ValueError("pass word_spans, or use a pipeline to work on raw text")
@@ -98,38 +97,15 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         style = self.config.style_index() if style_ids is None else style_ids
         logits = TableLogits(*self.head(encoder_states, word_spans, word_ids, word_bytes, style))
         lengths = (word_spans[..., 1] > 0).sum(1).tolist()
-        loss = None if labels is None else self._loss(logits, labels, lengths)
+        loss = None
+        if labels is not None:
+            loss = table_loss(logits, labels, lengths, self.config, beliefs, verdict_beliefs)
         decoded = (None, None) if self.training else self._decode(logits, lengths)
         return TripletOutput(loss, *decoded, *logits, *inner)
 
     def pair_probabilities(self, pair_logits: Tensor) -> Tensor:
         """The symmetric table of probabilities that decoding reads."""
         return pair_probabilities(pair_logits, self.config.use_both_triangles)
-
-    def _loss(self, logits: TableLogits, labels: Tensor, lengths: list[int]) -> Tensor:
-        """The cross-entropy of the words and the labelled cells, per word."""
-        tags, implicit = torch.full((2, *logits.tags.shape[:-1]), IGNORE)
-        cells = torch.full(logits.pairs.shape[:-1], IGNORE)
-        shares = torch.ones(cells.shape)
-        for row, (triplets, n) in enumerate(zip(labels.tolist(), lengths, strict=True)):
-            tags[row, :n], cells[row, :n, :n] = encode_triplets(triplets, n)
-            if logits.implicit is not None:
-                implicit[row, :n] = encode_implicit(triplets, n)
-                shares[row, :n, :n] = cell_weights(triplets, n)
-            if logits.verdicts is not None:
-                label_squares(cells[row], triplets)
-        if not self.config.use_both_triangles:
-            cells.masked_fill_(~upper_triangle(cells), IGNORE)
-        weight = self.config.pair_loss_weight
-        if self.config.task == "aesc" and self.config.aesc_square_weight:
-            cells, weight = cells.masked_fill(cells == 0, IGNORE), self.config.aesc_square_weight
-        pair_losses = _losses(logits.pairs, cells) * shares.flatten().to(logits.pairs.device)
-        loss = _losses(logits.tags, tags).sum() + weight * pair_losses.sum()
-        if logits.implicit is not None:
-            loss = loss + _losses(logits.implicit, implicit).sum()
-        if logits.verdicts is not None:
-            loss = loss + VERDICT_WEIGHT * _verdict_loss(logits.verdicts, labels)
-        return loss / sum(lengths)
 
     @torch.no_grad()
     def _decode(self, logits: TableLogits, lengths: list[int]) -> tuple[Tensor, Tensor]:
@@ -149,17 +125,3 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         super()._init_weights(module)
         if isinstance(module, nn.Linear):  # the encoders' 0.02 starves layers as narrow as these
             init.normal_(module.weight, std=(3 * module.in_features) ** -0.5)
-
-
-def _verdict_loss(logits: Tensor, labels: Tensor) -> Tensor:
-    targets = torch.stack([encode_verdicts(rows, logits.shape[1]) for rows in labels.tolist()])
-    targets = targets.to(logits.device)
-    known = targets != IGNORE
-    return F.binary_cross_entropy_with_logits(
-        logits[known].float(), targets[known].float(), reduction="sum"
-    )
-
-
-def _losses(logits: Tensor, targets: Tensor) -> Tensor:
-    targets = targets.flatten().to(logits.device)
-    return F.cross_entropy(logits.flatten(0, -2).float(), targets, reduction="none")

@@ -23,6 +23,8 @@ from .configuration import (
 from .encoders import AbsaPreTrainedModel, build_encoder, span_mask
 from .frequency import FixedBand, FrequencySelector, filter_matrix
 from .graph import GraphLayer
+from .inputs import IGNORE
+from .losses import cross_entropies
 from .pairs import read_pairs
 from .pipeline_aspects import AspectSentimentPipeline  # noqa: F401  (saved along with this file)
 from .pushing import find_tokenizer
@@ -103,6 +105,7 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
         labels: Tensor | None = None,
         output_graphs: bool = False,
         style_ids: Tensor | None = None,
+        beliefs: Tensor | None = None,
         **kwargs: Any,
     ) -> AspectOutput:
         """Classify all the aspects of each sentence, in one pass of the encoder.
@@ -115,6 +118,7 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
             aspect_spans: (batch, aspects, 2) Each aspect's first token and end; (0, 0) pads.
             labels: (batch, aspects) Indexes into `config.id2label`; -100 pads.
             style_ids: (batch,) Indexes into `config.styles`. By default, `config.style`'s.
+            beliefs: (batch, aspects, labels) A teacher's; see `losses.py`.
         """
         self.outdate_calibration(labels)
         mask, pairs = torch.ones_like(input_ids) if attention_mask is None else attention_mask, None
@@ -134,7 +138,7 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
             logits = shares @ logits[:, 0] / self.config.score_temperature
         loss = None
         if labels is not None:
-            loss = F.cross_entropy(logits.flatten(0, -2).float(), labels.flatten())
+            loss = cross_entropies(logits, labels, beliefs).sum() / (labels != IGNORE).sum()
         graphs = graphs if output_graphs else None
         return AspectOutput(loss, logits, graphs, encoded.hidden_states, encoded.attentions)
 

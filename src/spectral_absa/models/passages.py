@@ -8,7 +8,7 @@ from itertools import pairwise
 from transformers import PreTrainedTokenizerBase
 
 from .configuration import AbsaConfig
-from .text import Offsets, Word, spell, split_sentences
+from .text import Offsets, Word, is_southeast_asian, spell, split_sentences
 
 
 @dataclass
@@ -74,6 +74,8 @@ def cut_passages(
         return [Passage(words, ids, [(0, 1)] * len(words), range(len(words)))]
     before, after = ids[: body[0]], ids[body[-1] + 1 :]
     pieces = _align(offsets, [encoded["offset_mapping"][i] for i in body])
+    if getattr(config, "text_rules", 1) > 1:
+        words, pieces = _join_letters(words, pieces)
     windows = _windows(pieces, config.max_words, config.max_tokens - len(before) - len(after))
     borders = [0, *((end + start) // 2 for (_, end), (start, _) in pairwise(windows)), len(words)]
 
@@ -100,6 +102,20 @@ def _align(words: list[Offsets], tokens: list[Offsets]) -> list[Offsets]:
         first = min(bisect_right(ends, start), len(tokens) - 1)
         pieces.append((first, max(first + 1, bisect_left(starts, end))))
     return pieces
+
+
+def _join_letters(words: Sequence[Word], pieces: list[Offsets]) -> tuple[list[Word], list[Offsets]]:
+    """In Thai and its neighbours a letter means nothing alone, so those of one token are a word."""
+    joined, ranges = [words[0]], [pieces[0]]
+    for word, (first, end) in zip(words[1:], pieces[1:], strict=True):
+        last = joined[-1]
+        if first < ranges[-1][1] and all(is_southeast_asian(x.form) for x in (last, word)):
+            joined[-1] = last._replace(end=word.end, form=last.form + word.form)
+            ranges[-1] = ranges[-1][0], end
+        else:
+            joined.append(word)
+            ranges.append((first, end))
+    return joined, ranges
 
 
 def _windows(pieces: list[Offsets], max_words: int, max_tokens: int) -> list[Offsets]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from .configuration import PairTableTripletConfig
 from .encoders import span_mask
@@ -38,6 +39,7 @@ class WordEncoder(nn.Module):
             size += 2 * config.char_size
         self.dropout = nn.Dropout(config.head_dropout)
         self.projection = nn.Linear(size, config.sequence_size)
+        self.sharing = nn.Linear(2, config.sequence_size) if config.mark_shared_tokens else None
         self.norm = nn.LayerNorm(config.sequence_size)
 
     def forward(
@@ -50,7 +52,18 @@ class WordEncoder(nn.Module):
             parts.append(self.embedding(word_ids))
         if self.characters is not None:
             parts.append(self.characters(word_bytes))
-        return self.norm(self.projection(self.dropout(torch.cat(parts, dim=-1))))
+        words = self.projection(self.dropout(torch.cat(parts, dim=-1)))
+        if self.sharing is not None:
+            words = words + self.sharing(_shares_token(word_spans).to(words.dtype))
+        return self.norm(words)
+
+
+def _shares_token(word_spans: Tensor) -> Tensor:
+    """(batch, words, 2) Whether a word shares a token with the one before it, and the one after."""
+    starts, ends = word_spans.unbind(-1)
+    next_starts, next_ends = (F.pad(x, (0, 1))[:, 1:] for x in (starts, ends))
+    after = (next_starts < ends) & (next_ends > 0)
+    return torch.stack([starts < F.pad(ends, (1, 0))[:, :-1], after], dim=-1)
 
 
 class VerdictHead(nn.Module):
@@ -80,7 +93,8 @@ class PairTableHead(nn.Module):
         guide = cells if depth and config.sequence_attention == "table" else None
         self.words = WordEncoder(config)
         self.pair_inputs = nn.ModuleList(
-            PairInput(words, cells, config.use_pair_product) for _ in range(depth or 1)
+            PairInput(words, cells, config.use_pair_product, config.use_pair_gaps)
+            for _ in range(depth or 1)
         )
         self.pair_encoders = nn.ModuleList(
             TableGRU(cells, config.num_directions, stacked=layer > 0) for layer in range(depth)

@@ -25,11 +25,35 @@ class CharacterLSTM(nn.Module):
         return torch.cat([*final], dim=-1).unflatten(0, word_bytes.shape[:2])
 
 
+class PairGaps(nn.Module):
+    """What lies between two words, without a recurrence.
+
+    Each word has a few positive masses, which may learn to stand for a comma, a "but" or another
+    aspect. The difference of their running sums is the mass between two words, and its side.
+    """
+
+    MASSES = 16
+
+    def __init__(self, sequence_size: int, table_size: int) -> None:
+        super().__init__()
+        self.masses = nn.Linear(sequence_size, self.MASSES)
+        self.projection = nn.Linear(2 * self.MASSES, table_size, bias=False)
+
+    def forward(self, words: Tensor) -> Tensor:
+        """(batch, n, sequence) to (batch, n, n, table)."""
+        sums = F.softplus(self.masses(words).float() - 2).cumsum(1)
+        gaps = (sums[:, None] - sums[:, :, None]).tanh().to(words.dtype)
+        return self.projection(4 * torch.cat([gaps, 1 - gaps.abs()], -1))
+
+
 class PairInput(nn.Module):
     """X_ij = ReLU(W [S_i ; S_j] + b), with (U S_i) * (V S_j) added inside if `product` is set."""
 
-    def __init__(self, sequence_size: int, table_size: int, product: bool) -> None:
+    def __init__(
+        self, sequence_size: int, table_size: int, product: bool, gaps: bool = False
+    ) -> None:
         super().__init__()
+        self.gaps = PairGaps(sequence_size, table_size) if gaps else None
         self.halves = nn.Linear(sequence_size, 2 * table_size)
         self.factors = nn.Linear(sequence_size, 2 * table_size) if product else None
 
@@ -40,6 +64,8 @@ class PairInput(nn.Module):
         if self.factors is not None:
             rows, columns = self.factors(words).chunk(2, -1)
             table = table.addcmul_(rows[:, :, None], columns[:, None])
+        if self.gaps is not None:
+            table = table.add_(self.gaps(words))
         return F.relu(table, inplace=True)
 
 

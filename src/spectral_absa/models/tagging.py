@@ -57,6 +57,8 @@ IMPLICIT_UNLABELLED = Triplet(*NO_SPAN, *NO_SPAN, ABSENT)
 """A row that marks its sentence as coming from data without implicit aspects."""
 IMPLIED_UNLABELLED = Triplet(*NO_SPAN, *NO_SPAN, UNKNOWN)
 """Likewise for implied opinions."""
+OPINIONS_UNLABELLED = Triplet(*NO_SPAN, *NO_SPAN, -3)
+"""Likewise for all opinion words. Then a word outside the aspects is only known to be no aspect."""
 
 
 def is_implicit(triplet: Sequence[int]) -> bool:
@@ -107,6 +109,12 @@ def encode_implicit(triplets: Rows, n: int) -> Tensor:
         tag_term(tags, IMPLICIT, *row.opinion)
     doubtful = (row for row in rows if is_implicit(row) or row.sentiment == UNKNOWN)
     return _ignoring(tags, {word for row in doubtful for word in term_words(row)})
+
+
+def allow_opinions(tag_logits: Tensor) -> Tensor:
+    """Logits in which O stands for any tag but an aspect's, and an opinion's are ruled out."""
+    others = torch.cat([tag_logits[..., :1], tag_logits[..., OPINION:]], -1).logsumexp(-1, True)
+    return F.pad(torch.cat([others, tag_logits[..., ASPECT:OPINION]], -1), (0, 2), value=-1e4)
 
 
 def _ignoring(tags: list[int], in_terms: set[int]) -> Tensor:

@@ -8,6 +8,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,19 +22,8 @@ _UNSPACED = (
 )
 LETTER = rf"(?:[^\W_{_UNSPACED}]|(?![{_UNSPACED}\ufe0f])[{_MARKS}])"
 _CLITIC = r"(?:n't|'(?:s|m|d|t|re|ve|ll))\b"
-_WORD = re.compile(
-    rf"""
-      (?P<url>(?:https?://|www\.)[!#-;=?-~]*[a-z0-9/])
-    | (?P<clitic>{_CLITIC})
-    | \b(?:mrs?|ms|dr|st|ave|vs|approx|(?:[a-z]\.){{1,3}}[a-z])\.(?![\w.])
-    | (?:  (?!{_CLITIC}) (?:{LETTER} | (?<=\w)[-'](?={LETTER}))
-         | (?<=\d)[.,:](?=\d)
-         | (?<=\w)\.(?=(?:com|org|net)\b)
-      ){{1,40}}
-    | \.{{2,40}} | -{{2,40}} | `` | '' | \S[{_MARKS}]{{0,8}}
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+_HANGUL = "\uac00-\ud7a3"
+_ELISION = r"\b(?:[cdjlmnst]|\w*qu|(?:[dn]e|d?a|su)ll|un)'(?=[aeiouyhàâéèêîôœ])"
 _CHARACTER = re.compile(
     r"(?P<newline></?(?:br|p|div|li|ul|ol)\s*/?>|[•●▪◦‣]|^[ \t]*(?:[-*+\u2013]|\d\d?[.)])(?= ))"
     r"|(?P<style></?(?:b|i|u|em|strong)>)|&(?:[a-z]{2,8}|#\d{1,7}|#x[\da-f]{1,6});"
@@ -42,14 +32,21 @@ _CHARACTER = re.compile(
 )
 _ESCAPED_BREAK = re.compile(r"(?<!\b[A-Z]:)\\([nrt])")
 _PLAIN = {"\u2019": "'", "\u2018": "'", "\u00b4": "'", "…": "...", "\u2011": "-"}
+_TURKISH = str.maketrans("Iİ", "\u0131i")
 _QUOTES = {"``", "''", "“", "”"}
 _OPENERS = {"(", "[", "{", "$", "``", "“"}
 _CLOSERS = {")", "]", "}", "''", "”", "」", "』"}
 _STOPS = set(".!?。\uff01\uff1f।؟")
+_OTHER_STOPS = set("\u06d4\u0965\u1362\u104b\u17d4\u0589\uff61")
+"""Of Urdu, Sanskrit, Amharic, Burmese, Khmer, Armenian and half-width Japanese."""
+is_southeast_asian = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]").match
+LONG_CLAUSE = 50
+"""Thai ends a sentence with a space, as it does a phrase. After this many letters one counts."""
 _PAUSES = {",", ";", ":", "%"}
 _SHORT_FORMS = re.compile(
     r"etc|ect|incl|excl|esp|appt|apt|dept|est|avg|max|mins?|hrs?|secs?|yrs?|oz|lbs?|ft|sq|pkg|qty"
-    r"|inc|ltd|co|corp|jr|sr|prof|rd|blvd|mt|ver|vol|ref|tel|jan|feb|aug|sept?|oct|nov|dec",
+    r"|inc|ltd|co|corp|jr|sr|prof|rd|blvd|mt|ver|vol|ref|tel|jan|feb|aug|sept?|oct|nov|dec"
+    r"|bzw|ca|usw|evtl|ggf|inkl|aprox|env|bijv|vb|руб|мин|ул",  # noqa: RUF001
     re.IGNORECASE,
 )
 
@@ -72,10 +69,11 @@ def split_sentences(text: str, rules: int = 2) -> list[list[Word]]:
     plain, origins = _plain_characters(unescape_breaks(text) if rules > 1 else text)
     sentences: list[list[Word]] = []
     previous, position = "", 0
-    for match in _WORD.finditer(plain):
+    for match in _word_pattern(rules).finditer(plain):
         token, gap = match.group(), plain[position : match.start()]
         goes_on = rules > 1 and sentences and _is_inner_dot(sentences[-1], gap, token)
-        if not sentences or (not goes_on and _starts_sentence(sentences[-1], gap, token)):
+        stops = rules > 1 and sentences and _ends_in_other_script(sentences[-1], gap, token)
+        if not sentences or stops or (not goes_on and _starts_sentence(sentences[-1], gap, token)):
             sentences.append([])
             spaced = True
         elif match.lastgroup == "clitic" or previous in _OPENERS or _clings(token):
@@ -86,8 +84,27 @@ def split_sentences(text: str, rules: int = 2) -> list[list[Word]]:
         form = "URL" if match.lastgroup == "url" else '"' if token in _QUOTES else token
         sentences[-1].append(Word(start, end, unicodedata.normalize("NFC", form), spaced))
         previous, position = token, match.end()
-    sentences = [_calm(sentence) for sentence in sentences]
+    sentences = [_calm(sentence, rules) for sentence in sentences]
     return [_name_emoji(sentence) for sentence in sentences] if rules > 1 else sentences
+
+
+@cache
+def _word_pattern(rules: int) -> re.Pattern[str]:
+    """Rules 2 part a French or Italian article from its noun, and Korean into its syllables."""
+    letter = f"(?:(?![{_HANGUL}]){LETTER})" if rules > 1 else LETTER
+    return re.compile(
+        rf"""
+          (?P<url>(?:https?://|www\.)[!#-;=?-~]*[a-z0-9/])
+        | (?P<clitic>{_CLITIC}) {f"| {_ELISION}" if rules > 1 else ""}
+        | \b(?:mrs?|ms|dr|st|ave|vs|approx|(?:[a-z]\.){{1,3}}[a-z])\.(?![\w.])
+        | (?:  (?!{_CLITIC}) (?:{letter} | (?<=\w)[-'](?={letter}))
+             | (?<=\d)[.,:](?=\d)
+             | (?<=\w)\.(?=(?:com|org|net)\b)
+          ){{1,40}}
+        | \.{{2,40}} | -{{2,40}} | `` | '' | \S[{_MARKS}]{{0,8}}
+        """,
+        re.VERBOSE | re.IGNORECASE,
+    )
 
 
 def unescape_breaks(text: str) -> str:
@@ -127,11 +144,13 @@ def _read_characters(text: str) -> Iterator[tuple[str, Offsets]]:
                     yield plain, match.span()
 
 
-def _calm(sentence: list[Word]) -> list[Word]:
+def _calm(sentence: list[Word], rules: int) -> list[Word]:
     """A sentence in capitals is read in lower case: cased encoders shred such words."""
     letters = "".join(word.form for word in sentence)
     if len(sentence) < 2 or not letters.isupper():
         return sentence
+    if rules > 1 and set(letters) & set("İŞĞ"):  # Turkish, whose I has no dot in lower case
+        return [word._replace(form=word.form.translate(_TURKISH).lower()) for word in sentence]
     first, *rest = sentence
     return [
         first._replace(form=first.form.capitalize()),
@@ -159,11 +178,21 @@ def _is_inner_dot(sentence: list[Word], gap: str, token: str) -> bool:
     if len(sentence) < 2 or sentence[-1].form != "." or gap.strip(" "):
         return False
     if not gap:
-        return token[0].isalnum() and not token[:2].istitle()
+        has_case = token.lower() != token.upper()
+        return (has_case or token[0].isdigit()) and token[0].isalnum() and not token[:2].istitle()
     before = sentence[-2].form
     if before.lower() == "no":
         return token[0].isdigit()
     return bool(_SHORT_FORMS.fullmatch(before)) and not token[0].isupper()
+
+
+def _ends_in_other_script(sentence: list[Word], gap: str, token: str) -> bool:
+    """Whether a sentence ends before `token` by a sign that English doesn't have."""
+    last = sentence[-1].form
+    if gap and is_southeast_asian(last) and is_southeast_asian(token):
+        return len(sentence) >= LONG_CLAUSE or last in _OTHER_STOPS
+    after_quote = last in _CLOSERS and len(sentence) > 1 and sentence[-2].form == "。"
+    return (last in _OTHER_STOPS or after_quote) and token[0].isalnum()
 
 
 def _clings(token: str) -> bool:

@@ -24,7 +24,11 @@ TERMS = ("aspect",)
 UNSCORED: frozenset[str] = frozenset()
 OTHER_OUTPUTS = 0
 DEFAULTS = Defaults(
-    batch_size=16, fewest_epochs=5, head_learning_rate=5e-4, best_by="accuracy", student={}
+    batch_size=16,
+    fewest_epochs=5,
+    head_learning_rate=5e-4,
+    best_by="accuracy",
+    student={"graph_residual": True},
 )
 CALIBRATOR = TEMPERATURE
 
@@ -35,6 +39,7 @@ def encode(
     records: list[Record], tokenizer: Any, config: Any, lost: Counter[str]
 ) -> Iterator[Features]:
     """A row for each sentence that has aspects, with a label for each."""
+    is_taught = any(m.get("beliefs") for record in records for m in record["mentions"])
     for record in records:
         explicit = [m for m in record["mentions"] if m["aspect"]]
         lost.update(["the aspect is implicit"] * (len(record["mentions"]) - len(explicit)))
@@ -42,8 +47,12 @@ def encode(
             {(offsets(m["aspect"]), label_index(m["sentiment"], config)) for m in explicit}
         )
         spans = [span for span, _ in targets]
+        beliefs: Any = {offsets(m["aspect"]): m.get("beliefs") or {} for m in explicit}
         for features, indexes in aspect_inputs(record["text"], spans, tokenizer, config):
             labels = [targets[index][1] for index in indexes]
+            if is_taught:
+                own = (beliefs[spans[index]] for index in indexes)
+                features["beliefs"] = [[x.get(label, 0) for label in config.labels] for x in own]
             yield {**features, **style_of(record, config), "labels": labels}
 
 

@@ -15,6 +15,7 @@ from ..models.tagging import (
     IMPLICIT_UNLABELLED,
     IMPLIED_UNLABELLED,
     NO_SPAN,
+    OPINIONS_UNLABELLED,
     UNKNOWN,
     Triplet,
 )
@@ -113,6 +114,8 @@ def _unpadded(outputs: EvalPrediction) -> dict[str, Rows]:
 def _is_scored(row: Triplet, marks: set[Triplet]) -> bool:
     unlabelled_aspect = row.aspect == NO_SPAN and IMPLICIT_UNLABELLED in marks
     unlabelled_opinion = row.opinion == NO_SPAN and IMPLIED_UNLABELLED in marks
+    if OPINIONS_UNLABELLED in marks:
+        return False
     return not (row.sentiment in (IGNORE, UNKNOWN) or unlabelled_aspect or unlabelled_opinion)
 
 

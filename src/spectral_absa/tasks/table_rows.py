@@ -8,15 +8,19 @@ from typing import Any, NamedTuple
 from ..data.records import Record, labels_implicit, labels_implied
 from ..models.configuration import PairTableTripletConfig
 from ..models.inputs import IGNORE, Features, TableInputs
+from ..models.losses import SURE
 from ..models.passages import Passage, words_under
 from ..models.spans import Span
 from ..models.tagging import (
     ASPECT,
     IMPLICIT,
+    IMPLICIT_TAGS,
     IMPLICIT_UNLABELLED,
     IMPLIED_UNLABELLED,
     NO_SPAN,
     OPINION,
+    OPINIONS_UNLABELLED,
+    TAGS,
     UNKNOWN,
     Triplet,
     encode_implicit,
@@ -41,6 +45,8 @@ class Target(NamedTuple):
     """What carries an implied opinion."""
     obstacle: str | None = None
     """Why the model can't learn it."""
+    is_partial: bool = False
+    """It may have an opinion word that its source doesn't mark."""
 
 
 Targets = Callable[[Record, Any], list[Target]]
@@ -60,19 +66,36 @@ def table_rows(
     """A labelled input for each passage."""
     table_inputs = TableInputs(tokenizer, config)
     labelled = zip(records, labels_implicit(records), labels_implied(records), strict=True)
+    is_taught = any("beliefs" in record for record in records)
     for record, implicit_labelled, implied_labelled in labelled:
         inputs = table_inputs(record["text"])
-        labels = _passage_labels(
-            targets(record, config), [passage for _, passage in inputs], config, lost
-        )
-        for (features, passage), triplets in zip(inputs, labels, strict=True):
+        own = targets(record, config)
+        labels = _passage_labels(own, [passage for _, passage in inputs], config, lost)
+        is_partial = any(target.is_partial and not target.obstacle for target in own)
+        beliefs = record.get("beliefs", [])
+        beliefs = beliefs if len(beliefs) == len(inputs) else [{}] * len(inputs)
+        for (features, passage), triplets, belief in zip(inputs, labels, beliefs, strict=True):
+            features |= _beliefs(belief, len(passage.words), config) if is_taught else {}
             lost.update(["a term overlaps another"] * _untagged(triplets, len(passage.words)))
-            if finds_implicit(config) and not implicit_labelled:
+            if is_partial:
+                triplets.append(OPINIONS_UNLABELLED)
+            if finds_implicit(config) and (is_partial or not implicit_labelled):
                 triplets.append(IMPLICIT_UNLABELLED)
             if finds_implied(config) and not implied_labelled:
                 triplets.append(IMPLIED_UNLABELLED)
             rows = [tuple(triplet) for triplet in triplets] or [(IGNORE,) * 5]
             yield {**features, **style_of(record, config), "labels": rows}
+
+
+def _beliefs(belief: dict[str, Any], words: int, config: PairTableTripletConfig) -> Features:
+    """All 0 where the teacher gave none, or read other words than the student does."""
+    if len(belief.get("tags", ())) != words:
+        belief = {"tags": [[0] * (len(TAGS) + len(IMPLICIT_TAGS))] * words, "verdicts": {}}
+    verdicts = (belief["verdicts"].get(label) for label in config.labels)
+    return {
+        "beliefs": belief["tags"],
+        "verdict_beliefs": [[0, 0] if x is None else [SURE - x, x] for x in verdicts],
+    }
 
 
 def _passage_labels(

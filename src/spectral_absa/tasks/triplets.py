@@ -7,6 +7,7 @@ from typing import Any
 from ..data.records import Record
 from ..models import PairTableTripletConfig, PairTableTripletModel, TripletExtractionPipeline
 from ..models.inputs import Features
+from ..models.spans import make_span
 from .base import Defaults, finds_implicit, finds_implied, label_index
 from .calibrators import SLOPES
 from .metrics import TripletMetric, compute_triplet_metrics
@@ -59,13 +60,14 @@ def targets(record: Record, config: Any) -> list[Target]:
             mention["opinion"],
             mention.get("opinion_implied"),
         )
-        obstacle = None if opinion else "the mention has no opinion"
+        obstacle = None if opinion or finds_implied(config) else "the mention has no opinion"
         if implied and not finds_implied(config):
             obstacle = "the opinion is implied (see the setting implied_opinions)"
         elif not aspect and not finds_implicit(config):
             obstacle = "the aspect is implicit (see the setting implicit_aspects)"
         words, clause = (None, opinion) if implied else (opinion, None)
-        found.append(
-            Target(aspect, words, label_index(mention["sentiment"], config), clause, obstacle)
-        )
+        if not opinion:
+            clause = make_span(record["text"], 0, len(record["text"]))
+        sentiment = label_index(mention["sentiment"], config)
+        found.append(Target(aspect, words, sentiment, clause, obstacle, is_partial=not opinion))
     return found

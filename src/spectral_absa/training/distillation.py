@@ -11,7 +11,7 @@ from tqdm.auto import tqdm
 
 from ..cache import fingerprint, model_files
 from ..data.journal import Journal, open_journal
-from ..data.records import Record, parse_records
+from ..data.records import Checked, Record, parse_records
 from ..data.splits import pool, sentence_key
 from ..errors import DataError
 from ..hub.checkpoints import ModelName
@@ -19,6 +19,7 @@ from ..loading import load
 from ..models.pipeline_base import CHUNK, PassagePipeline, text_of
 from ..tasks import find_task
 from ..tasks.table_rows import SMALL_TABLE as SMALL_TABLE
+from .beliefs import believing, with_beliefs
 from .checkpoints import RunFolder
 from .run import train
 from .settings import Settings, sort_settings
@@ -77,6 +78,7 @@ def distill(
     overwrite: bool = False,
     data_names: Sequence[str] = (),
     dev_name: str = "dev data",
+    probabilities: bool = True,
 ) -> dict[str, float]:
     """Have `teacher` label `texts`, and train a student on that. The same call again resumes.
 
@@ -85,6 +87,7 @@ def distill(
         texts: Strings, or records with `text` and, for a classifier, perhaps `aspects`.
         student: A trained model to go on from, such as a bundled fast one, in `encoder`'s place.
         data: Labelled records to learn from as well. Their labels win over the teacher's.
+        probabilities: Learn from the teacher's doubts too. False takes its answers for certain.
 
     The rest, and the result, are as for `train`.
     """
@@ -104,14 +107,17 @@ def distill(
     identity = fingerprint(model_files(Path(pipeline.model.name_or_path)), teacher, items)
     output.mkdir(parents=True, exist_ok=True)
     with open_journal(output / "labels.progress", identity) as journal:
-        teacher.label(pipeline, items, journal)
+        teacher.label(believing(pipeline), items, journal)
         if faults := [f"{r['text']!r:.40}: {r['error']}" for r in journal if "error" in r]:
             raise DataError.of(faults)
-        labelled = parse_records(journal)
+        labelled = parse_records(map(with_beliefs, journal) if probabilities else journal)
+        for record, answer in zip(labelled, journal, strict=True):
+            if probabilities and "beliefs" in answer:
+                record["beliefs"] = answer["beliefs"]
         logger.info("The teacher gave %d labels", sum(len(r["mentions"]) for r in labelled))
         return train(
             task,
-            pool([gold, labelled]),
+            Checked(pool([gold, labelled])),
             output,
             encoder=None if student else encoder,
             model=student,
@@ -129,7 +135,7 @@ def _finds_aspects(pipeline: PassagePipeline) -> bool:
 
 def _student_settings(config: Any, is_new: bool) -> Settings:
     defaults = find_task(config.task).DEFAULTS
-    taught = "labels", "split_sentences", "max_words", *defaults.taught
+    taught = "labels", "split_sentences", "max_words", "text_rules", *defaults.taught
     return {name: getattr(config, name) for name in taught} | (defaults.student if is_new else {})
 
 

@@ -173,6 +173,8 @@ def _trainer(
     keep_layers(network.base_model, args.keep_layers)
     if not args.encoder_dropout:
         stop_dropout(network.base_model)
+    if args.bf16 and args.use_cpu:  # there the fused kernel's backward pass is ten times slower
+        network.set_attn_implementation("eager")
     if args.freeze_embeddings:
         network.base_model.get_input_embeddings().requires_grad_(False)
     learner = add_lora(network, args.lora_rank) if args.lora_rank else network

@@ -104,6 +104,10 @@ def adapt(
     shifted = {row: row for row in range(shift)}
     shifted |= {new + shift: row + shift for new, row in kept_rows.items()}
     outputs = {"head.classifier": shifted, "head.verdicts.classifier": kept_rows}
+    styles, old_styles = config.styles or [], model.config.styles or []
+    outputs["head.styles"] = {
+        i: old_styles.index(x) for i, x in enumerate(styles) if x in old_styles
+    }
     fresh = set()
     with torch.no_grad():
         for key, weight in after.items():

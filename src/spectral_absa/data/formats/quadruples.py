@@ -34,12 +34,18 @@ def acos_entries(source: Source) -> Iterator[Entry]:
 
 def memd_entries(source: Source) -> Iterator[Entry]:
     """MEMD: a JSON array of `raw_words` and `quadruples`."""
+    for place, item in json_items(source):
+        yield place, partial(_memd_record, item)
+
+
+def json_items(source: Source) -> Iterator[Entry]:
+    """The items of a file that is one JSON array, each with its place."""
     try:
         items = json.loads("".join(source.pieces(2**16)))
     except json.JSONDecodeError as error:
         raise DataError.at(source.place(error.lineno), f"not valid JSON ({error.msg})") from None
     for number, item in enumerate(items, start=1):
-        yield source.place(number, "item"), partial(_memd_record, item)
+        yield source.place(number, "item"), item
 
 
 def quoted_entries(source: Source) -> Iterator[Entry]:
@@ -81,10 +87,7 @@ def _quoted_record(line: str) -> dict[str, Any]:
         raise ValueError(f"{listed:.60} is no list of {expected}") from None
     mentions = []
     for aspect, topic, sentiment, opinion in labels:
-        pairs = [(a, o) for a in _places(text, aspect) for o in _places(text, opinion)]
-        a, o = min(
-            pairs, key=lambda pair: abs(pair[0]["start"] - pair[1]["start"]) if all(pair) else 0
-        )
+        a, o = nearest_pair(text, aspect, opinion)
         mentions.append(quadruple(a, topic, sentiment, o))
     return {"text": text, "mentions": mentions}
 
@@ -94,8 +97,14 @@ def _words(text: SplitText, first: int, end: int) -> dict[str, int] | None:
     return None if first < 0 else text.span(first, max(first, end - 1))
 
 
-def _places(text: str, term: str) -> list[Any]:
-    """Where a quoted term may be. Of several places, the one nearest to its partner is meant."""
+def nearest_pair(text: str, aspect: str, opinion: str) -> tuple[Any, Any]:
+    """The spans of two quoted terms. Of several places, those nearest to each other are meant."""
+    pairs = [(a, o) for a in places(text, aspect) for o in places(text, opinion)]
+    return min(pairs, key=lambda pair: abs(pair[0]["start"] - pair[1]["start"]) if all(pair) else 0)
+
+
+def places(text: str, term: str) -> list[Any]:
+    """Where a quoted term may be."""
     if term == "NULL":
         return [None]
     found = find_term(text, term) or [match.span() for match in re.finditer(re.escape(term), text)]

@@ -33,9 +33,9 @@ def _record(sentence: Element, tags: set[str], places: dict[Element, str]) -> di
     text = body.text or ""
     mentions: dict[str, Any] = {}
     for element in (element for element in sentence.iter() if element.tag in tags):
-        read = partial(_oats_mention, text) if "opinion_phrase" in element.attrib else _mention
+        read = _oats_mention if "opinion_phrase" in element.attrib else _mention
         try:
-            [mention] = parse_record({"text": text, "mentions": [read(element)]})["mentions"]
+            [mention] = parse_record({"text": text, "mentions": [read(text, element)]})["mentions"]
         except ValueError as error:
             raise DataError.at(places[element], error) from None
         # 2016 repeats a target under each of its categories, and that is still one mention.
@@ -48,18 +48,29 @@ def _record(sentence: Element, tags: set[str], places: dict[Element, str]) -> di
     return {"text": text, "mentions": list(mentions.values())}
 
 
-def _mention(element: Element) -> dict[str, Any]:
+def _mention(text: str, element: Element) -> dict[str, Any]:
     name = "term" if element.tag == "aspectTerm" else "target"
     try:
         mention: dict[str, Any] = {"sentiment": element.attrib["polarity"]}
         mention |= {"topic": element.get("category")} if element.get("category") else {}
         has_only_a_category = "topic" in mention and name not in element.attrib
-        if has_only_a_category or element.get("target") == "NULL":
+        if has_only_a_category or element.get("target") in ("NULL", ""):
             return mention | {"aspect": None}
         term, start, end = (element.attrib[key] for key in (name, "from", "to"))
     except KeyError as error:
         raise ValueError(f"<{element.tag}> lacks the attribute {error}") from None
-    return {**mention, "aspect": {"text": term, "start": start, "end": end}}
+    return {**mention, "aspect": _span(text, term, start, end)}
+
+
+def _span(text: str, term: str, start: str, end: str) -> dict[str, Any]:
+    """The Turkish set counts an emoji as two characters, and starts a misquoted term at -1."""
+    if start == "-1" and (match := re.search(r"\W+".join(map(re.escape, term.split())), text)):
+        return {"start": match.start(), "end": match.end()}
+    if start.isdigit() and not text.startswith(term, int(start)):
+        first = len(text.encode("utf-16-le")[: 2 * int(start)].decode("utf-16-le", "ignore"))
+        if text.startswith(term, first):
+            return {"start": first, "end": first + len(term)}
+    return {"text": term, "start": start, "end": end}
 
 
 def _oats_mention(text: str, element: Element) -> dict[str, Any]:

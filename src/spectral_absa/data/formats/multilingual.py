@@ -1,0 +1,80 @@
+"""The formats of OpeNER, DimABSA and M-ABSA."""
+
+import ast
+import json
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ..files import Source
+from ..records import Entry
+from .aste import SEPARATOR
+from .quadruples import json_items, nearest_pair, places, quadruple
+
+NEUTRAL_VALENCE = 4.5, 5.5
+"""Between these, on DimABSA's scale from 1 to 9."""
+
+
+def opener_entries(source: Source) -> Iterator[Entry]:
+    """OpeNER: a JSON array of `text` and `opinions`. A term in pieces reaches over all of them."""
+    for place, item in json_items(source):
+        yield place, partial(_opener_record, item)
+
+
+def dimabsa_entries(source: Source) -> Iterator[Entry]:
+    """DimABSA: JSON Lines of `Text` and `Quadruplet`, with a valence in place of a sentiment."""
+    for number, line in source.lines():
+        yield source.place(number), partial(_dimabsa_record, line)
+
+
+def m_absa_entries(source: Source) -> Iterator[Entry]:
+    """M-ABSA: `text####[[aspect, category, sentiment], ...]`, with no opinions or offsets."""
+    for number, line in source.lines():
+        yield source.place(number), partial(_m_absa_record, line)
+
+
+def _opener_record(item: Any) -> dict[str, Any]:
+    def span(term: Any) -> dict[str, int] | None:
+        ends = [int(end) for piece in term[1] for end in piece.split(":")]
+        return {"start": min(ends), "end": max(ends)} if ends else None
+
+    try:
+        mentions = [
+            {
+                "aspect": span(label["Target"]),
+                "opinion": span(label["Polar_expression"]),
+                "sentiment": label["Polarity"].lower(),
+            }
+            for label in item["opinions"]
+        ]
+        return {"text": item["text"], "mentions": mentions}
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError(f"this isn't a whole OpeNER item ({error!r})") from None
+
+
+def _dimabsa_record(line: str) -> dict[str, Any]:
+    try:
+        item, mentions = json.loads(line), []
+        for label in item["Quadruplet"]:
+            aspect, opinion = nearest_pair(item["Text"], label["Aspect"], label["Opinion"])
+            valence, (low, high) = float(label["VA"].partition("#")[0]), NEUTRAL_VALENCE
+            sentiment = (
+                "negative" if valence <= low else "positive" if valence >= high else "neutral"
+            )
+            mentions.append(quadruple(aspect, label["Category"], sentiment, opinion))
+        return {"text": item["Text"], "mentions": mentions}
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError(f"this isn't a whole DimABSA item ({error!r})") from None
+
+
+def _m_absa_record(line: str) -> dict[str, Any]:
+    text, _, listed = line.rpartition(SEPARATOR)
+    try:
+        labels = [(str(a), str(c), str(s)) for a, c, s in ast.literal_eval(listed)]
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise ValueError(f"{listed:.60} is no list of [aspect, category, sentiment]") from None
+    mentions = [
+        {"aspect": places(text, aspect)[0], "sentiment": sentiment, "topic": topic}
+        for aspect, topic, sentiment in labels
+    ]
+    return {"text": text, "mentions": mentions}
