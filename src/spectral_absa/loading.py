@@ -1,6 +1,7 @@
 """A name in, a pipeline out."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from .errors import first_line
 from .hub.checkpoints import ModelName, load_model
 from .models.encoders import AbsaPreTrainedModel
 from .models.pipeline_base import PassagePipeline
+from .routing import ROUTES, routed
 from .runtimes.onnx_graphs import FILES, open_session
 from .runtimes.threads import limit_threads
 from .tasks import find_task
@@ -55,7 +57,8 @@ def load(
     """Open a model for raw text. No code that comes with the model is run.
 
     Args:
-        name: "triplets", "aspects", either with "-fast", a folder, or a repository on the Hub.
+        name: "triplets", "aspects", either with "-fast" or "-multilingual", a folder, or a
+            repository on the Hub. "auto" and "aspects-auto" choose for each text by its language.
         device: Such as "cpu", "cuda:1" or "mps". By default a CUDA GPU if there is one.
         backend: "torch", or on a CPU "onnx" or "onnx-int8", which need the extra [onnx].
             "auto" takes "onnx-int8" where it can run.
@@ -72,6 +75,12 @@ def load(
     Returns:
         A transformers pipeline, which gives the mentions in a text or in each of many.
     """
+    if name in ROUTES:
+        same = {"device": device, "backend": backend, "style": style}
+        same |= {"dtype": dtype, "device_map": device_map}
+        kinds: Any = {"implicit": implicit, "implied_opinions": implied_opinions}
+        english = load(ROUTES[name], min_score=min_score, topics=topics, **kinds, **same)
+        return routed(english, partial(load, f"{ROUTES[name]}-multilingual", **same))
     if device is not None and device_map is not None:
         raise ValueError("give either `device` or `device_map`, not both")
     placement = {"dtype": dtype, "device_map": device_map}

@@ -86,12 +86,12 @@ def test_classify_searches_or_takes_each_rows_aspects(classify):
     )
 
 
-def test_much_foreign_text_gets_a_warning(analyze):
+def test_rows_in_other_languages_are_counted(analyze):
     assert "English" not in analyze("-", stdin="\n".join(TEXTS).encode()).err
     foreign = ["La comida es muy buena", "披萨很好吃", TEXTS[0], "Great pizza"]
-    assert (
-        "50% of the texts don't look English" in analyze("-", stdin="\n".join(foreign).encode()).err
-    )
+    warning = analyze("-", stdin="\n".join(foreign).encode()).err
+    assert "2 of 4 rows are not in English" in warning
+    assert "--model auto" in warning
 
 
 @pytest.mark.parametrize(

@@ -128,11 +128,18 @@ def test_a_fraction_of_a_weight_draws_a_sample():
     assert sorted(map(drawn.count, range(10))) == [1] * 7 + [2] * 3
 
 
+def test_a_translation_of_a_held_out_sentence_is_found_through_its_original(tmp_path, monkeypatch):
+    (tmp_path / "en").write_text("Nice view####[]\nHello. The tea was cold.####[]\n")
+    (tmp_path / "de").write_text("Gute Sicht####[]\nHallo. Kalter Tee.####[]")
+    monkeypatch.setattr(pool_data.Benchmark, "fetch", lambda self: tmp_path / self.name[-2:])
+    held_out = pool_data.keys(parse_records([TEA]))
+    assert pool_data.translations("m-absa-hotel-de", held_out) == {"hallokaltertee"}
+
+
 @pytest.mark.parametrize("task", ["aspects", "triplets"])
-def test_the_recipes_name_known_benchmarks(task):
-    recipe = pool_data.read_recipe(task)
-    names = [pool_data.Source(**source).data for source in recipe.pop("sources")]
-    assert {*names, *(name for names in recipe.values() for name in names)} <= {
-        *catalogue(),
-        "made",
-    }
+@pytest.mark.parametrize("tier", ["", "-multilingual"])
+def test_the_recipes_name_known_benchmarks(task, tier):
+    recipe = pool_data.read_recipe(task + tier)
+    names = {name for source in recipe.pop("sources") for name in pool_data.Source(**source).names}
+    recipe.pop("english", None)
+    assert names.union(*recipe.values()) <= {*catalogue(), "made"}

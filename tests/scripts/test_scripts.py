@@ -7,7 +7,6 @@ import tomllib
 from pathlib import Path
 
 import behaviour
-import bundle
 import card
 import pytest
 import reproduce
@@ -44,19 +43,12 @@ def test_every_recipe_of_the_grid_has_known_data_and_settings():
         sort_settings(run.settings, run.row["task"])
 
 
-@pytest.mark.parametrize("name", [name for name in bundled_names() if card.stages(name)])
-def test_a_bundled_models_card_holds_the_recipes_that_are_run(name):
-    recipes = [stage.read_text("utf-8") for stage in card.stages(name)]
-    for recipe in recipes:
-        sort_settings(tomllib.loads(recipe), name.removesuffix("-fast"))
+@pytest.mark.parametrize("name", bundled_names())
+def test_a_bundled_models_card_holds_the_recipe_that_is_run(name):
+    recipe = (card.RECIPES / f"{name}.toml").read_text("utf-8")
+    sort_settings(tomllib.loads(recipe), name.partition("-")[0])
     written = (card.CARDS / f"{name}.md").read_text("utf-8")
-    assert re.findall("```toml\n(.*?)```", written, re.DOTALL) == recipes != []
-
-
-@pytest.mark.parametrize(("gold", "penalty"), [("neutral", 0), ("positive", 1)])
-def test_the_penalty_is_the_least_that_gives_the_most_right_answers(gold, penalty):
-    mention = {"scores": {"negative": 0.1, "neutral": 0.6, "positive": 0.3}}  # log(2) apart
-    assert bundle.neutral_penalty([(mention, {gold})]) == penalty
+    assert re.findall("```toml\n(.*?)```", written, re.DOTALL) == [recipe]
 
 
 def test_the_grid_runs_what_is_missing_and_writes_the_page(roberta, tmp_path, monkeypatch):

@@ -1,7 +1,9 @@
 import pytest
-from tiny import RECORDS, TEXTS, record, triplets, write_jsonl
+import torch
+from tiny import RECORDS, TEXTS, new_pipeline, record, triplets, write_jsonl
 
 import spectral_absa as absa
+from spectral_absa.data.records import Checked
 from spectral_absa.training import distillation
 
 QUICK = {"max_steps": 120, "learning_rate": 3e-3, "head_learning_rate": 1e-2, "head_dropout": 0}
@@ -79,3 +81,27 @@ def test_a_run_that_was_cut_short_keeps_the_teachers_labels(trained, lessons, tm
         patch.setattr(absa.TripletExtractionPipeline, "records", None)
         absa.distill(teacher, TEXTS, tmp_path)
     assert [len(lesson["mentions"]) for lesson in lessons] == [2, 2, 1, 3, 0]
+
+
+@pytest.mark.parametrize("task", ["aspects", "triplets"])
+def test_the_loss_is_least_where_a_student_shares_its_teachers_doubts(
+    task, roberta, lessons, tmp_path
+):
+    kinds = {"implicit_aspects": True, "implied_opinions": True} if task == "triplets" else {}
+    teacher = new_pipeline(task, roberta, **kinds)
+    model, tokenizer = teacher.model.eval(), teacher.tokenizer
+    teacher.save_pretrained(tmp_path / "teacher")
+    taught = (
+        ["logits"] if task == "aspects" else ["tag_logits", "implicit_logits", "verdict_logits"]
+    )
+
+    def steepest(**options):
+        lessons.clear()
+        texts = [{"text": TEXTS[0], "aspects": ["pizza"]}]
+        absa.distill(tmp_path / "teacher", texts, tmp_path / "student", **options)
+        rows = absa.encode_dataset(Checked(lessons), tokenizer, model.config)
+        output = model(**absa.AbsaCollator(tokenizer)(list(rows)))
+        slopes = torch.autograd.grad(output.loss, [output[name] for name in taught])
+        return max(slope.abs().max() for slope in slopes)
+
+    assert steepest() < 0.001 < 0.02 < steepest(probabilities=False)

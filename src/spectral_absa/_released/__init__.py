@@ -16,6 +16,7 @@ MOVED = {
     "hub.loading": ["loading", "hub.checkpoints"],
     "hub.sharing": ["sharing.folders", "sharing.uploads"],
     "jobs.journal": ["data.journal"],
+    "reports.language": ["data.language"],
     "reports.page": ["reports.report", "reports.html_page", "reports.reviews"],
     "reports.terms": ["data.terms"],
     "runtimes.cluster": ["jobs.cluster"],

@@ -111,11 +111,6 @@ def print_summary(tally: "Tally") -> None:
         print_table(["aspect", "mentions", "net sentiment", "usual words"], rows, stderr=True)
     if tally.first_error:
         logger.warning("The first error: %s", _plain(tally.first_error))
-    if tally.foreign > tally.texts / 5:
-        share = f"{tally.foreign / tally.texts:.0%}"
-        logger.warning(
-            "%s of the texts don't look English, all that the bundled models know", share
-        )
 
 
 def _net(row: Any) -> str:

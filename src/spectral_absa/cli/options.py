@@ -10,7 +10,7 @@ File = Annotated[
     Argument(help="CSV, Excel, JSON, JSON Lines, Parquet or text, gzipped or not; - for a pipe."),
 ]
 Text = Annotated[str | None, Option(help="One text, in place of a file.")]
-Model = Annotated[str, Option(help="A bundled model's name, a folder, or a Hub id.")]
+Model = Annotated[str, Option(help="A bundled name, a folder, a Hub id, or auto for any language.")]
 ModelArgument = Annotated[str, Argument(help="A bundled model's name, a folder, or a Hub id.")]
 Device = Annotated[
     str | None, Option(help="Such as cpu, cuda or mps. By default a CUDA GPU, if any.")

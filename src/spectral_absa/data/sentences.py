@@ -6,8 +6,8 @@ from bisect import bisect_right
 REACH = 150
 """A sentence is cut this many characters to either side, so that one with no end stays short."""
 
-_END = re.compile(r"[.!?]+[\"')]*\s+|[。\uff01\uff1f]|\n\s*")
-_PAUSE = re.compile(r"[.!?,;:](?!\d)|\n|\bbut\b")
+_END = re.compile(r"[.!?]+[\"')]*\s+|[。\uff01\uff1f।؟]|\n\s*")
+_PAUSE = re.compile(r"[.!?,;:](?!\d)|[\n。、\uff0c،]|\bbut\b")
 
 
 class Sentences:

@@ -83,6 +83,10 @@ def find_checkpoint(name: ModelName, revision: str | None = None, token: str | N
         return bundled_checkpoint(str(name))
     if path.is_dir():
         return path
+    if name in ("auto", "aspects-auto"):
+        raise ModelError(
+            f"{name!r} stands for two models; name one, such as 'triplets-multilingual'"
+        )
     unknown = ModelError(
         f"there is no model {str(name)!r}; "
         f"give {', '.join(map(repr, bundled_names()))}, a folder, or a Hub id as owner/name"

@@ -19,6 +19,7 @@ from ..hub.bundled import bundled_names
 from ..hub.checkpoints import ModelName
 from ..loading import load
 from ..models.pipeline_base import CHUNK
+from ..routing import ROUTES, Routed
 from ..tasks import find_task
 from ..tasks.base import finds_implied
 
@@ -112,6 +113,7 @@ class ColumnWorker(Worker):
         types = {"mentions": mentions_type([] if task.FINDS_ASPECTS else config.labels, further)}
         if task.FINDS_ASPECTS and "opinion" not in task.TERMS:
             types["opinions"] = pa.list_(SPAN)
+        types |= {"language": pa.string()} if isinstance(self.pipeline, Routed) else {}
         types |= {"error": pa.string()}
         block = block.rename_columns(
             [free_name(x, {*OWN_KEYS, *names}) if x in types else x for x in names]
@@ -139,7 +141,7 @@ def _map(
         raise ValueError(f"Ray has {slots} {kind}s, which can't run {count} workers")
     here: dict[str, Any] = options | {"device": "cpu"}
     load(model, **here)  # a mistake shows here, and the cache fills once
-    if model not in bundled_names() and (folder := Path(model).expanduser()).is_dir():
+    if model not in (*bundled_names(), *ROUTES) and (folder := Path(model).expanduser()).is_dir():
         model = folder.resolve()
     # Ray reads and writes on CPUs too, and would wait for ever if the workers reserved them all.
     resources = {"num_gpus": 1} if kind == "GPU" else {"num_cpus": min(1, (slots - 1) / count)}

@@ -29,9 +29,13 @@ Engine = Callable[[Iterable[Any]], Iterator[dict[str, Any]]]
 
 
 class FileJob:
-    """A table's rows as records. Several text columns are joined into one text, and kept."""
+    """A table's rows as records. Several text columns are joined into one text, and kept.
 
-    def __init__(self, table: Table) -> None:
+    Args:
+        added: Further keys that the pipeline gives, which no column may keep as its name.
+    """
+
+    def __init__(self, table: Table, added: Iterable[str] = ()) -> None:
         self.table, options = table, table.options
         self.total, self.columns = table.contents.total, table.contents.columns
         named = options.columns if self.total else []
@@ -45,8 +49,9 @@ class FileJob:
             if name in asked
         }
         self.is_joined = len(named) > 1 or bool(self.sentiments)
+        own = {*OWN_KEYS, *added}
         self.names = {
-            name: free_name(name, {*OWN_KEYS, *self.columns}) if name in OWN_KEYS else name
+            name: free_name(name, {*own, *self.columns}) if name in own else name
             for name in self.columns
             if self.is_joined or name != table.text_column
         }

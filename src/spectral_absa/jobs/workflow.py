@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from itertools import chain, islice
 from os import PathLike
@@ -14,11 +14,13 @@ from typing import Any
 from ..cache import fingerprint, model_files
 from ..data.files import open_source
 from ..data.journal import Journal, open_journal
+from ..data.language import looks_foreign
 from ..data.tables import Table, TableOptions
 from ..hub.checkpoints import ModelName
 from ..loading import ModelOptions
 from ..models.pipeline_base import PassagePipeline
 from ..reports.tally import Tally
+from ..routing import ROUTES, Routed
 from ..tasks import find_task
 from .cluster import spread
 from .job import FileJob
@@ -27,6 +29,9 @@ from .outputs import Outputs
 from .questions import Question, about_aspects, whole_text
 
 logger = logging.getLogger(__name__)
+
+MULTILINGUAL_VOCABULARY = 100_000
+"""Tokens. An encoder for one language has fewer."""
 
 Listener = Callable[[list[dict[str, Any]]], None]
 
@@ -75,7 +80,7 @@ def analyze_file(
     wanted.check(Path(file))
     with ExitStack() as stack:
         source = stack.enter_context(open_source(file, table.encoding))
-        job = FileJob(Table(source, table))
+        job = FileJob(Table(source, table), ["language"] if model.name in ROUTES else [])
         question = whole_text if aspects is None else about_aspects(aspects, job.columns)
         if job.sentiments and aspects is not None:
             raise ValueError(
@@ -109,6 +114,7 @@ def analyze_file(
             if wanted.progress:
                 logger.warning("Stopped. The same command carries on from here.")
             raise
+    _note_languages(pipeline, tally.foreign, f"{tally.foreign:,} of {tally.texts:,} rows are")
     return tally
 
 
@@ -117,18 +123,29 @@ def analyze_text(
 ) -> dict[str, Any]:
     """As `analyze_file`, for one text, which must hold the `aspects`. Returns its record."""
     outputs.check()
+    model = _model_options(model, aspects)
     if aspects is not None and not aspects:
         raise ValueError("which aspects? Give `aspect`, or let `analyze` find them")
     pipeline = _load(model, aspects)
     [record] = outputs.with_topics(pipeline.records([{"text": text, "aspects": aspects}]))
     outputs.write([record], "Text", pipeline.model.config.labels)
+    _note_languages(pipeline, looks_foreign(text), "The text is")
     return record
 
 
 def _model_options(model: ModelName | ModelOptions | None, aspects: Any) -> ModelOptions:
-    if isinstance(model, ModelOptions):
-        return model
-    return ModelOptions(model or ("triplets" if aspects is None else "aspects"))
+    if not isinstance(model, ModelOptions):
+        model = ModelOptions(model or ("triplets" if aspects is None else "aspects"))
+    classifies_any = model.name == "auto" and aspects is not None
+    return replace(model, name="aspects-auto") if classifies_any else model
+
+
+def _note_languages(pipeline: PassagePipeline, foreign: int, subject: str) -> None:
+    reads_many = isinstance(pipeline, Routed) or len(pipeline.tokenizer) > MULTILINGUAL_VOCABULARY
+    if foreign and not reads_many:
+        logger.warning(
+            "%s not in English, and may be misread; for those, use `model` auto", subject
+        )
 
 
 def _load(model: ModelOptions, aspects: Any, on_cpu: bool = False) -> PassagePipeline:
@@ -151,6 +168,7 @@ def _settings(table: TableOptions, aspects: Any, model: ModelOptions) -> tuple[A
         if not x.repr and x.name != "encoding"
     ]
     later += [("implied_opinions", model.implied_opinions and None), ("style", model.style)]
+    later += [("routed", model.name in ROUTES or None)]
     given = [(name, value) for name, value in later if value is not None]
     return (
         table,

@@ -15,6 +15,7 @@ from .configuration import AbsaConfig, PairTableTripletConfig
 from .headings import with_headings
 from .passages import Passage, cut_passages, read_sentences, words_under
 from .text import Offsets
+from .translations import without_original
 
 Features = dict[str, Any]
 Batch = dict[str, torch.Tensor]
@@ -75,8 +76,10 @@ class TableInputs:
 
     def __call__(self, text: str) -> list[tuple[Features, Passage]]:
         """Each passage's input, and the passage."""
+        rules = getattr(self.config, "text_rules", 1)
+        text = without_original(text) if rules > 1 else text
         sentences = read_sentences(text, self.config)
-        headed = getattr(self.config, "text_rules", 1) > 1 and self.config.split_sentences
+        headed = rules > 1 and self.config.split_sentences
         inputs = []
         for words, heading in (
             with_headings(text, sentences) if headed else zip(sentences, repeat(0))

@@ -1,14 +1,13 @@
 """What the pipelines share: texts are cut into passages, which are batched by length."""
 
 import hashlib
-import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
 from transformers import Pipeline
@@ -108,15 +107,27 @@ class PassagePipeline(Pipeline):
         """
         given = self._sanitize_parameters(min_score, implicit, implied_opinions)[2]
         filters = self._postprocess_params | given
-        self.model.eval()
         is_frame, inputs = hasattr(inputs, "columns"), _listed(inputs)
         size, inputs = 4 * CHUNK if isinstance(inputs, list) else CHUNK, iter(inputs)
+        options = {"batch_size": batch_size, "keep_going": keep_going, "aspects": aspects}
         while items := list(islice(inputs, size)):
-            jobs = [self._start(item, keep_going, aspects) for item in items]
-            self._run(jobs, batch_size or self._batch_size or sys.maxsize, cache)
-            records = [self._finish(job, filters) for job in jobs]
+            records = [_filtered(x, **filters) for x in self.answer_chunk(items, cache, **options)]
             records = self.topics.assign(records) if self.topics else records
-            yield from map(operator.or_, items, records) if is_frame else records
+            yield from map(_with_columns, items, records) if is_frame else records
+
+    def answer_chunk(self, items: list[Any], cache: Any, **options: Any) -> list[dict[str, Any]]:
+        """An unfiltered record for each input. Their passages are batched together."""
+        self.model.eval()
+        jobs = [self._start(item, options["keep_going"], options["aspects"]) for item in items]
+        self._run(jobs, options["batch_size"] or self._batch_size or sys.maxsize, cache)
+        return list(map(self._finish, jobs))
+
+    @classmethod
+    def like(cls, other: "PassagePipeline") -> Self:
+        """A pipeline of this class, on another's model, runtime and filters."""
+        pipeline = cls.__new__(cls)
+        vars(pipeline).update(vars(other))
+        return pipeline
 
     def _start(self, item: Any, keep_going: bool, aspects: Any) -> Job:
         try:
@@ -126,10 +137,10 @@ class PassagePipeline(Pipeline):
                 raise
             return Job(item.get("text") if isinstance(item, Mapping) else item, [], [], str(error))
 
-    def _finish(self, job: Job, filters: dict[str, Any]) -> dict[str, Any]:
+    def _finish(self, job: Job) -> dict[str, Any]:
         if job.error:
             return {"text": job.text, "mentions": [], "error": job.error}
-        return _filtered(self.postprocess(job), **filters)
+        return self.postprocess(job)
 
     def _run(self, jobs: list[Job], batch_size: int, cache: Any) -> None:
         rows = [row for job in jobs for row, _ in job.inputs]
@@ -214,6 +225,12 @@ def _filtered(
     kept = [m for m in record["mentions"] if m["aspect"] or implicit]
     kept = [m for m in kept if implied_opinions or not m.get("opinion_implied")]
     return {**record, "mentions": [m for m in kept if not m["score"] < min_score]}  # NaN stays
+
+
+def _with_columns(row: dict[str, Any], record: dict[str, Any]) -> dict[str, Any]:
+    """A frame's own `language` isn't lost under the one that was found."""
+    displaced = {"input_language": row["language"]} if "language" in row.keys() & record else {}
+    return row | displaced | record
 
 
 def text_of(item: Any) -> str:

@@ -7,13 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from ..data.language import looks_foreign
 from ..data.terms import WHOLE, merge_plurals, opinion_key, term_key
-from .language import looks_foreign
 
 FEW = 10
 """Fewer mentions than this are shown as uncertain."""
-SAMPLED_FIRST, SAMPLED_ONE_IN = 500, 20
-"""The texts whose language is looked at."""
 
 
 class Tally:
@@ -30,9 +28,7 @@ class Tally:
     def add(self, record: Mapping[str, Any]) -> None:
         """Count one record."""
         self.texts += 1
-        if self.texts <= SAMPLED_FIRST or self.texts % SAMPLED_ONE_IN == 0:
-            weight = 1 if self.texts <= SAMPLED_FIRST else SAMPLED_ONE_IN
-            self.foreign += weight * looks_foreign(record["text"])
+        self.foreign += looks_foreign(record["text"])
         if record.get("error"):
             self.errors += 1
             self.first_error = self.first_error or str(record["error"])

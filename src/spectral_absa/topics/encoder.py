@@ -9,7 +9,12 @@ import numpy as np
 from ..errors import ModelError
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+"""Takes the place of `ENCODER` for other languages."""
+REVISIONS = {
+    ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 
 
 def embed(phrases: Sequence[str], encoder: str = ENCODER) -> np.ndarray:
@@ -27,9 +32,7 @@ def open_encoder(name: str) -> Any:
     from sentence_transformers import SentenceTransformer  # takes seconds
 
     try:
-        return SentenceTransformer(
-            name, revision=REVISION if name == ENCODER else None, device="cpu"
-        )
+        return SentenceTransformer(name, revision=REVISIONS.get(name), device="cpu")
     except Exception as error:  # the Hub's client passes on the errors of its HTTP library
         raise ModelError(
             f"topics need the sentence encoder {name}, which can't be loaded "

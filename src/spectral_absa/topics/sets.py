@@ -8,9 +8,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Union
 
+from ..data.language import looks_foreign
 from ..data.records import parse_records
+from ..models.translations import find_original
 from .discovery import discover_topics, with_aspects
-from .encoder import ENCODER
+from .encoder import ENCODER, MULTILINGUAL_ENCODER
 from .files import READY, read_topics, write_topics
 from .matching import Matcher
 from .phrases import Topic, topics_of, wordings
@@ -21,6 +23,8 @@ Records = Iterable[Mapping[str, Any]]
 FEW_EXAMPLES = 10
 MANY_EXAMPLES = 500
 """In a whole set."""
+ENOUGH_ENGLISH = 0.3
+"""With this share of English texts, topics are discovered in those, and so get English names."""
 OVERALL = "overall"
 _SYNONYMS = dict.fromkeys(["general", "whole", "restaurant", "hotel", "product", "app"], OVERALL)
 _SYNONYMS |= {"ambience": "atmosphere", "ambiance": "atmosphere", "luggage": "baggage"}
@@ -32,12 +36,14 @@ class Topics:
 
     Args:
         topics: Names, or `Topic`s with a description and examples.
-        encoder: A sentence-transformers model.
+        encoder: A sentence-transformers model. The default gives way to a multilingual one where a
+            text, or the set itself, isn't in English.
     """
 
     def __init__(self, topics: Iterable[str | Topic], encoder: str = ENCODER) -> None:
         self.topics = tuple(Topic(x.strip()) if isinstance(x, str) else x for x in topics)
         self.encoder = encoder
+        self._matchers: dict[str, Matcher] = {}
         if not self.names or not all(self.names) or len(set(self.names)) < len(self.names):
             raise ValueError(f"`topics` needs distinct names that aren't empty, not {self.names}")
 
@@ -85,9 +91,15 @@ class Topics:
             most: The number of topics. One of them gathers remarks on the whole.
             encoder: A sentence-transformers model.
         """
-        if not (mentions := with_aspects(records)):
+        named = [record for record in records if with_aspects([record])]
+        if not named:
             raise ValueError("the results name no aspect, so there are no topics to discover")
-        found = discover_topics(mentions, most - 1, encoder)
+        english = [record for record in named if not _is_foreign(record)]
+        if encoder == ENCODER and len(english) < ENOUGH_ENGLISH * len(named):
+            encoder = MULTILINGUAL_ENCODER
+        found = discover_topics(
+            with_aspects(english if encoder == ENCODER else named), most - 1, encoder
+        )
         overall = Topic(OVERALL.title(), examples=tuple(_glossary()[OVERALL]))
         return cls([*(topic for topic in found if topic.name != overall.name), overall], encoder)
 
@@ -122,10 +134,14 @@ class Topics:
         assigned: list[dict[str, Any]] = []
         records = iter(records)
         while chunk := list(islice(records, 4096)):
-            names = iter(self._matcher([x for record in chunk for x in wordings(record)]))
+            encoders = [self._encoder_for(record) for record in chunk]
+            asked = defaultdict(list)
+            for record, encoder in zip(chunk, encoders, strict=True):
+                asked[encoder] += wordings(record)
+            names = {encoder: iter(self._matcher(encoder)(own)) for encoder, own in asked.items()}
             assigned += [
-                {**record, "mentions": [_with_topic(m, next(names)) for m in record["mentions"]]}
-                for record in chunk
+                {**record, "mentions": [_with_topic(m, next(names[x])) for m in record["mentions"]]}
+                for record, x in zip(chunk, encoders, strict=True)
             ]
         return assigned
 
@@ -133,8 +149,23 @@ class Topics:
         """Write a TOML file, to be edited by hand and read by `load`."""
         write_topics(self.topics, Path(path))
 
+    def _encoder_for(self, record: Mapping[str, Any]) -> str:
+        if self.encoder != ENCODER:
+            return self.encoder
+        is_foreign = self._is_foreign or (record["mentions"] and _is_foreign(record))
+        return MULTILINGUAL_ENCODER if is_foreign else ENCODER
+
     @cached_property
-    def _matcher(self) -> Matcher:
+    def _is_foreign(self) -> bool:
+        return looks_foreign(", ".join(x for topic in self for x in topic.phrases[:3]))
+
+    def _matcher(self, encoder: str) -> Matcher:
+        if encoder not in self._matchers:
+            examples = sum(len(topic.examples) for topic in self)
+            self._matchers[encoder] = Matcher(self._phrases(), encoder, examples >= MANY_EXAMPLES)
+        return self._matchers[encoder]
+
+    def _phrases(self) -> dict[str | None, list[str]]:
         """A name that the ready sets know borrows their words. So does "none", for "Loved it"."""
         phrases: dict[str | None, list[str]] = {}
         for topic in self.topics:
@@ -146,13 +177,19 @@ class Topics:
             OVERALL in _meanings(topic) or len(topic.examples) > FEW_EXAMPLES for topic in self
         ):
             phrases[None] = _glossary()[OVERALL]
-        examples = sum(len(topic.examples) for topic in self)
-        return Matcher(phrases, self.encoder, in_context=examples >= MANY_EXAMPLES)
+        return phrases
 
 
 def ready_sets() -> list[str]:
     """The names of the sets of topics that come with the package."""
     return sorted(file.stem for file in READY.glob("*.toml"))
+
+
+def _is_foreign(record: Mapping[str, Any]) -> bool:
+    """A text too short to tell goes by its `language`, which may also be a user's own column."""
+    code = record.get("language")
+    is_marked = isinstance(code, str) and len(code) == 2 and code.lower() != "en"
+    return looks_foreign(record["text"]) or (is_marked and not find_original(record["text"]))
 
 
 def _with_topic(mention: Mapping[str, Any], topic: str | None) -> dict[str, Any]:

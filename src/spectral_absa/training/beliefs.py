@@ -45,11 +45,8 @@ class TableTeacher(TripletExtractionPipeline):
 
 def believing(pipeline: PassagePipeline) -> PassagePipeline:
     """A pipeline whose records hold its probabilities. A classifier's do already, as `scores`."""
-    if not isinstance(pipeline, TripletExtractionPipeline):
-        return pipeline
-    teacher = TableTeacher(pipeline.model, pipeline.tokenizer, device=pipeline.device)
-    teacher.runtime = pipeline.runtime
-    return teacher
+    has_table = isinstance(pipeline, TripletExtractionPipeline)
+    return TableTeacher.like(pipeline) if has_table else pipeline
 
 
 def with_beliefs(record: dict[str, Any]) -> dict[str, Any]:
