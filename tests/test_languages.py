@@ -115,12 +115,12 @@ def test_the_language(text, code):
 @pytest.fixture
 def opened(trained, tmp_path, monkeypatch):
     """The bundled names that get opened. Tiny models stand in; a multilingual one says "-tivo"."""
-    names = []
+    names, folders = [], {task: trained(task) for task in ("aspects", "triplets")}
 
     def checkpoint(name):
         names.append(name)
         task, _, tier = name.partition("-")
-        folder = shutil.copytree(trained(task), tmp_path / f"{name}-model", dirs_exist_ok=True)
+        folder = shutil.copytree(folders[task], tmp_path / f"{name}-model", dirs_exist_ok=True)
         config = Path(folder, "config.json")
         config.write_text(config.read_text().replace("tive", "tivo" if tier else "tive"))
         return folder

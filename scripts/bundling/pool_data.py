@@ -114,18 +114,22 @@ def _read(name: str, split: str) -> list[Record]:
 
 def marked(records: list[Record], style: str | None) -> list[Record]:
     """`records` as examples of a style."""
-    if style == "default" and has_implied(records):
+    if style == "default" and has_opinions(records):
         records = [without_pronouns(record) for record in records]
     return [{**record, "label_style": style} for record in records] if style else records
 
 
 def with_gaps(records: list[Record], source: list[Record]) -> list[Record]:
     """`records`, saying what their whole `source` leaves unlabelled."""
-    if not any(m["opinion"] for record in source for m in record["mentions"]):
+    if not has_opinions(source):
         return records  # its mentions say so themselves, and it marks those with no aspect
     gaps: Any = {} if has_implicit(source) else {"implicit_unlabelled": True}
     gaps |= {} if has_implied(source) else {"implied_unlabelled": True}
     return [record | gaps for record in records]
+
+
+def has_opinions(records: list[Record]) -> bool:
+    return any(mention["opinion"] for record in records for mention in record["mentions"])
 
 
 def without_pronouns(record: Record) -> Record:
