@@ -15,7 +15,7 @@ import spectral_absa as absa
 from spectral_absa.data.language import language_of
 from spectral_absa.data.records import parse_record
 from spectral_absa.data.terms import merge_plurals, term_key
-from spectral_absa.hub import checkpoints
+from spectral_absa.hub import locating
 from spectral_absa.models.passages import _join_letters
 from spectral_absa.models.table_head import _shares_token
 from spectral_absa.models.text import split_sentences
@@ -125,9 +125,9 @@ def opened(trained, tmp_path, monkeypatch):
         config.write_text(config.read_text().replace("tive", "tivo" if tier else "tive"))
         return folder
 
-    monkeypatch.setattr(checkpoints, "bundled_checkpoint", checkpoint)
+    monkeypatch.setattr(locating, "bundled_checkpoint", checkpoint)
     monkeypatch.setattr(
-        checkpoints,
+        locating,
         "bundled_names",
         lambda: [a + b for a in ("aspects", "triplets") for b in ("", "-multilingual")],
     )
@@ -238,9 +238,7 @@ def test_a_triplet_model_is_scored_on_pairs_where_the_data_has_no_opinions(train
 
 def test_topics_named_in_english_collect_mentions_in_any_language():
     records = [
-        record(
-            "Der Kellner war leider sehr unfreundlich.", ("Kellner", "unfreundlich", "negative")
-        ),
+        record("El camarero fue muy grosero con nosotros.", ("camarero", "grosero", "negative")),
         record("The soup was cold.", ("soup", "cold", "negative")),
         record("这里的价格太贵了", ("价格", "太贵", "negative")),
         record("Sopa fría", ("Sopa", "fría", "negative")) | {"language": "es"},

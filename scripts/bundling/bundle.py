@@ -46,11 +46,10 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
         trained.model.save_pretrained(folder)
         bundled.pack(Path(folder), bundle, encoder, REVISIONS[encoder], RANKS[name], moments)
 
-    # The graph gives torch's answers sooner, but a classifier's holds only one style.
-    packed, fitted = absa.load(name, backend="onnx" if task == "triplets" else "torch"), {}
+    packed, fitted = absa.load(name, backend="onnx"), {}  # torch's answers, sooner
     config = packed.model.config
     if task == "triplets":
-        thresholds.remember_logits(packed.model)
+        thresholds.remember_logits(packed)
         fitted = thresholds.choose(packed, dev)
     # A classifier has one temperature, which the default style, coming last, decides.
     for style, records in reversed(thresholds.by_style(dev).items()):

@@ -32,7 +32,7 @@ STUDENT = (
 
 def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> None:
     """`facts` fill the template, beside those measured here."""
-    pipeline = absa.load(name, backend="onnx" if name.startswith("triplets") else "torch")
+    pipeline = absa.load(name, backend="onnx")
     task = pipeline.model.config.task
     pool, is_student = name.removesuffix("-fast"), name.endswith("-fast")
     recipe, headline = read_recipe(pool), "accuracy" if task == "aspects" else "f1"

@@ -25,6 +25,7 @@ from variants import make_variants
 
 from spectral_absa import read_semeval, write_records
 from spectral_absa.data.benchmarks import Benchmark
+from spectral_absa.data.label_checks import conflicts
 from spectral_absa.data.readers import read_records
 from spectral_absa.data.records import (
     Record,
@@ -213,9 +214,10 @@ def training_pool(
 
 
 def for_task(task: str, records: list[Record]) -> list[Record]:
-    """A classifier learns from the explicit aspects that have one sentiment."""
+    """Terms must have one sentiment. A classifier learns from the explicit aspects alone."""
     if task != "aspects":
-        return [record for record in records if _count_words(record["text"]) <= MOST_WORDS]
+        short = (record for record in records if _count_words(record["text"]) <= MOST_WORDS)
+        return [record for record in short if not any(conflicts([("", record)]))]
     kept: list[Record] = []
     for record in records:
         aspects = {

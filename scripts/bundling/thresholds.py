@@ -13,7 +13,6 @@ import spectral_absa as absa
 from spectral_absa.data.readers import read_records
 from spectral_absa.data.records import Checked
 from spectral_absa.evaluation.hearing import hearing_scores
-from spectral_absa.models.table_head import TableLogits
 
 TERM_THRESHOLDS = 0.3, 0.4, 0.5
 IMPLIED_THRESHOLDS = 0.3, 0.4, 0.5, 0.6, 0.7
@@ -22,20 +21,22 @@ HEARING_STYLES = "default", "oats"
 """Whose dev sentences show what is heard, all in the default style."""
 
 
-def remember_logits(model: Any) -> None:
-    """Run the network once on each batch, so that other thresholds only decode it anew."""
+def remember_logits(pipeline: Any) -> None:
+    """Run the graph once on each batch, so that other thresholds only decode it anew."""
     known: dict[Any, Any] = {}
-    forward = model.forward
+    runtime = pipeline.runtime
 
-    def remembered(**batch: Any) -> Any:
-        key = model.config.style_index(), batch["input_ids"].numpy().tobytes()
-        if key not in known:
-            known[key] = forward(**batch)
-        output, lengths = known[key], (batch["word_spans"][..., 1] > 0).sum(1).tolist()
-        output.triplets, output.scores = model._decode(TableLogits(*output[2:]), lengths)
-        return output
+    def key(batch: Any) -> Any:
+        return pipeline.config.style_index(), batch["input_ids"].numpy().tobytes()
 
-    model.forward = remembered
+    def remembered(finish: Any, batches: Any) -> Any:
+        batches = list(batches)
+        known.update(
+            (key(x), x) for x in runtime(dict, [x for x in batches if key(x) not in known])
+        )
+        return (finish(known[key(batch)]) for batch in batches)
+
+    pipeline.runtime = remembered
 
 
 def by_style(dev: list[Any]) -> dict[str, Checked]:
@@ -72,8 +73,8 @@ def choose(pipeline: Any, dev: list[Any]) -> dict[str, Any]:
 
 
 def main(model: str, dev: str) -> None:
-    pipeline = absa.load(model)
-    remember_logits(pipeline.model)
+    pipeline = absa.load(model, backend="onnx")
+    remember_logits(pipeline)
     print(choose(pipeline, read_records(dev)))
 
 

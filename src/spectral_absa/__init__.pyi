@@ -16,8 +16,8 @@ from .jobs.local_ray import ray_session as ray_session
 from .jobs.outputs import Outputs as Outputs
 from .jobs.workflow import RayOptions as RayOptions
 from .jobs.workflow import analyze_file as analyze_file
-from .loading import ModelOptions as ModelOptions
 from .loading import load as load
+from .model_options import ModelOptions as ModelOptions
 from .models import AspectSentimentPipeline as AspectSentimentPipeline
 from .models import PairTableTripletConfig as PairTableTripletConfig
 from .models import PairTableTripletModel as PairTableTripletModel

@@ -1,42 +1,24 @@
 """A name in, a pipeline out."""
 
-from dataclasses import asdict, dataclass
 from functools import partial
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import PreTrainedTokenizerBase
 
 from .errors import first_line
+from .hub.bundled import ROUTES
 from .hub.checkpoints import ModelName, load_model
 from .models.encoders import AbsaPreTrainedModel
 from .models.pipeline_base import PassagePipeline
-from .routing import ROUTES, routed
-from .runtimes.onnx_graphs import FILES, open_session
+from .routing import routed
+from .runtimes.onnx_graphs import FILES, cached_graph, has_onnx
+from .runtimes.session import Session
 from .runtimes.threads import limit_threads
 from .tasks import find_task
 from .topics import Topics, TopicsSource
 
 BACKENDS = ("torch", *FILES)
-
-
-@dataclass(frozen=True)
-class ModelOptions:
-    """A model and how to run it. The fields are arguments of `load`."""
-
-    name: ModelName = "triplets"
-    device: Any = None
-    backend: str = "torch"
-    min_score: float = 0
-    implicit: bool = True
-    implied_opinions: bool = True
-    style: str | None = None
-
-    def load(self, **changes: Any) -> PassagePipeline:
-        """The pipeline, with any further arguments of `load`."""
-        return load(**asdict(self) | changes)
 
 
 def load(
@@ -99,7 +81,7 @@ def load(
     pipeline = make_pipeline(model, tokenizer, device, **filters)
     pipeline.topics = topics
     if backend != "torch":
-        pipeline.runtime = open_session(Path(model.name_or_path), backend, style)
+        pipeline.runtime = Session(cached_graph(pipeline.checkpoint, backend, whole=True))
     return pipeline
 
 
@@ -118,8 +100,7 @@ def _usable_backend(backend: str, device: Any, placed: bool) -> str:
     on_cpu = device == -1 or str(device or "cpu").startswith("cpu")
     if backend == "auto":
         has_gpu = device is None and torch.cuda.is_available()
-        installed = find_spec("onnxruntime") and find_spec("onnxscript")
-        return "onnx-int8" if installed and on_cpu and not has_gpu and not placed else "torch"
+        return "onnx-int8" if has_onnx() and on_cpu and not has_gpu and not placed else "torch"
     if backend not in BACKENDS:
         raise ValueError(
             f"there is no backend {backend!r}; choose from auto, {', '.join(BACKENDS)}"

@@ -9,9 +9,6 @@ from .models import AspectSentimentPipeline, TripletExtractionPipeline
 from .models.pipeline_base import PassagePipeline
 from .models.translations import find_original, without_original
 
-ROUTES = {"auto": "triplets", "aspects-auto": "aspects"}
-"""Each one's English model. The other has that name with "-multilingual"."""
-
 
 class Routed(PassagePipeline):
     """An English model's pipeline that passes other languages on. Records have a `language`.
@@ -29,8 +26,8 @@ class Routed(PassagePipeline):
 
     def answer_chunk(self, items: list[Any], cache: Any, **options: Any) -> list[dict[str, Any]]:
         """A record for each input, in order."""
-        texts = [item.get("text") if isinstance(item, Mapping) else item for item in items]
-        texts = [text if isinstance(text, str) else "" for text in texts]
+        given = [item.get("text") if isinstance(item, Mapping) else item for item in items]
+        texts = [text if isinstance(text, str) else "" for text in given]
         read = [language_of(self.part_read(text).strip()) for text in texts]
         english = [item for item, code in zip(items, read, strict=True) if code == "en"]
         others = [item for item, code in zip(items, read, strict=True) if code != "en"]

@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
-from tiny import TEXTS, new_pipeline, triplets
+from tiny import TEXTS, new_pipeline, python, read_lines, triplets
 
 import spectral_absa as absa
-from spectral_absa.runtimes import onnx_graphs, threads
+from spectral_absa.models.inputs import pad_batch
+from spectral_absa.runtimes import building, onnx_graphs, threads
 
 LONG = " and ".join(["the pizza was great"] * 18)
 ASKED = [
@@ -77,13 +78,55 @@ def test_the_workers_leave_torchs_threads_as_they_were(trained, request):
 @pytest.mark.parametrize("backend", ["onnx", "onnx-int8"])
 def test_triplets(backend, trained, cli):
     exact, fast = (absa.load(trained("triplets"), backend=name) for name in ("torch", backend))
-    fast.model.encoder.forward = None
+    fast.model.encoder.forward = fast.model.head.forward = None
     assert [*map(triplets, fast(TEXTS))] == [*map(triplets, exact(TEXTS))]
     assert fast(["", LONG])[0] == []
     arguments = "--text", TEXTS[0], "--model", trained("triplets"), "--backend", backend
     result = cli("analyze", *arguments)
     assert triplets(result.records[0]["mentions"]) == triplets(exact(TEXTS[0])) != []
     assert "building its graph" not in result.err
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"styles": ["a", "b"], "style": "b", "implicit_aspects": True, "implied_opinions": True},
+        {
+            "use_pair_encoder": False,
+            "use_pair_gaps": True,
+            "mark_shared_tokens": True,
+            "num_layers": 1,
+        },
+    ],
+)
+def test_the_graph_holds_the_whole_table(settings, roberta, tmp_path):
+    pipeline = new_pipeline("triplets", roberta, **settings)
+    pipeline.save_pretrained(tmp_path)
+    session = absa.load(tmp_path, backend="onnx").runtime
+    for texts in TEXTS, ["Soup"], ["好吃 好", LONG]:
+        batch = pad_batch([pipeline.table_inputs(text)[0][0] for text in texts], 1)
+        [found] = session(dict, [batch | {"style_ids": torch.ones(len(texts), dtype=int)}])
+        for name, expected in pipeline.model.eval()(**batch, output_triplets=False).items():
+            assert (found[name] - expected).abs().max() < 1e-4, name
+
+
+@pytest.mark.parametrize("task", ["aspects", "triplets"])
+def test_the_command_runs_a_cached_graph_without_torch(task, trained, tmp_path):
+    texts = [*TEXTS, "<s> soup </s> 😍", "", LONG]
+    (tmp_path / "in.csv").write_text("\n".join(["text,n", *(f'"{x}",1' for x in texts)]), "utf-8")
+    pipeline = absa.load(trained(task), backend="onnx-int8")
+    code = "import sys; sys.modules['torch'] = sys.modules['transformers'] = None; "
+    code += "from spectral_absa.cli import main; sys.exit(main())"
+    command = ["analyze"] if task == "triplets" else ["classify", "--aspect", "soup"]
+    options = "--model", trained(task), "--backend", "onnx-int8"
+    found = read_lines(python("-c", code, *command, tmp_path / "in.csv", *options).stdout)
+    if task == "aspects":
+        texts = [{"text": x, "aspects": ["soup"] * ("soup" in x)} for x in texts]
+    for record, mentions in zip(found, pipeline(texts), strict=True):
+        assert triplets(record["mentions"]) == triplets(mentions)
+        assert [m["score"] for m in record["mentions"]] == pytest.approx(
+            [m["score"] for m in mentions], abs=1e-4
+        )
 
 
 def test_exported_graphs_run_in_onnx_runtime_alone(trained, cli, tmp_path):
@@ -108,7 +151,7 @@ def test_new_weights_get_a_new_graph_and_a_wrong_graph_is_refused(trained, tmp_p
     model, _ = absa.load_model(trained("triplets"))
     model.encoder.embeddings.LayerNorm.weight.data *= -1
     model.save_pretrained(folder)
-    monkeypatch.setattr(onnx_graphs, "trace", lambda network, batch, path: shutil.copy(old, path))
+    monkeypatch.setattr(building, "trace", lambda network, batch, path: shutil.copy(old, path))
     with pytest.raises(absa.ModelError, match=r"doesn't give torch's answers.*backend 'torch'"):
         absa.load(folder, backend="onnx")
 

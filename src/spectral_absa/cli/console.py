@@ -3,6 +3,7 @@
 import io
 import logging
 import math
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -23,13 +24,18 @@ MOST_ROWS = 200
 TOP_ASPECTS = 10
 
 
-def quiet_libraries() -> None:
+def quiet_libraries(needs_transformers: bool = True) -> None:
     """Keep the bars of long downloads, and drop the reports on each loaded weight."""
     import huggingface_hub.utils
-    import transformers
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    if needs_transformers or sys.modules.get("transformers"):
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+    else:  # it takes seconds to import, and reads these if it is needed after all
+        os.environ["TRANSFORMERS_VERBOSITY"] = "error"
+        huggingface_hub.utils.disable_progress_bars()
     huggingface_hub.logging.set_verbosity_error()
     logging.getLogger("pooch").setLevel(logging.ERROR)
     if sys.stderr.isatty():

@@ -151,8 +151,8 @@ def _published_format(source: Source) -> Callable[[Source], Iterator[Entry]] | N
 def _read_benchmark(benchmark: Benchmark) -> list[Record]:
     if benchmark.name.startswith("m-absa"):
         with open_source(benchmark.fetch(), "utf-8") as source:
-            records = collect_records(_readable(m_absa_entries(source), benchmark.name))
-        return _without_conflict(records, benchmark.name)
+            readable = collect_records(_readable(m_absa_entries(source), benchmark.name))
+        return _without_conflict(readable, benchmark.name)
     if not benchmark.is_whole:
         records = read_records(benchmark.fetch())
         return Checked(cut_dev(records)[1]) if benchmark.is_cut else records

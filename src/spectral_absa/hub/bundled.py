@@ -1,23 +1,22 @@
-"""The models that ship with the package: each an update over a public encoder, and a card."""
+"""The models that ship with the package: each an update over a public encoder, and a card.
+
+Only packing and merging import torch, so that a model in the cache is found without it.
+"""
 
 import json
 import logging
 import shutil
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-import torch
-import transformers
 from huggingface_hub import snapshot_download
 from safetensors import safe_open
-from safetensors.torch import load, load_file, save, save_file
-from transformers import AutoModel, AutoTokenizer
 
 from .. import models
 from ..cache import cached_folder, fingerprint
 from ..errors import ModelError
-from ..models.encoders import hub_id
-from .compression import Weights, apply_update, compress
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +24,8 @@ FOLDER = Path(__file__).parent.parent / "bundled"
 MAX_BYTES = 14_000_000
 PLOT = "-reliability.png"
 """What follows the model's name in that of the picture in its card."""
+ROUTES = {"auto": "triplets", "aspects-auto": "aspects"}
+"""Names that stand for two models: this English one, and the one with "-multilingual"."""
 MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
 
@@ -58,13 +59,18 @@ def pack(
     encoder: str,
     revision: str,
     rank: int,
-    moments: Weights | None = None,
+    moments: Mapping[str, Any] | None = None,
 ) -> None:
     """Write `checkpoint` as an update over the `encoder` that it was trained from.
 
     Args:
         moments: What `input_moments` gives on some training texts.
     """
+    from safetensors.torch import load_file, save_file
+
+    from ..models.encoders import hub_id
+    from .compression import compress
+
     config = json.loads((checkpoint / "config.json").read_text("utf-8"))
     config["base_encoder"] = hub_id(encoder)
     prefix = models.MODEL_CLASSES[config["model_type"]].base_model_prefix
@@ -79,6 +85,8 @@ def pack(
 
 def update_config(bundle: Path, **settings: object) -> None:
     """Store what can be fitted only after packing, such as the calibration."""
+    from safetensors.torch import load, save
+
     metadata = _metadata(bundle)
     metadata["config"] = json.dumps(json.loads(metadata["config"]) | settings)
     bundle.write_bytes(save(load(bundle.read_bytes()), metadata))
@@ -86,6 +94,11 @@ def update_config(bundle: Path, **settings: object) -> None:
 
 def unpack(bundle: Path, checkpoint: Path) -> None:
     """Merge a bundle into its encoder, and write an ordinary checkpoint."""
+    from safetensors.torch import load_file
+    from transformers import AutoTokenizer
+
+    from .compression import apply_update
+
     metadata = _metadata(bundle)
     encoder = _fetch_encoder(metadata["encoder"], metadata["revision"])
     logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])
@@ -128,11 +141,15 @@ def _fetch_encoder(name: str, revision: str) -> str:
     return folder
 
 
-def _encoder_weights(folder: str, prefix: str, **settings: int) -> dict[str, torch.Tensor]:
+def _encoder_weights(folder: str, prefix: str, **settings: int) -> dict[str, Any]:
+    import transformers
+
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # it would advise training the pooler, which we drop
     try:
-        weights = AutoModel.from_pretrained(folder, dtype=torch.float32, **settings).state_dict()
+        weights = transformers.AutoModel.from_pretrained(
+            folder, dtype="float32", **settings
+        ).state_dict()
     finally:
         transformers.logging.set_verbosity(verbosity)
     return {f"{prefix}.{key}": value for key, value in weights.items() if "pooler" not in key}

@@ -15,11 +15,11 @@ from ..data.records import OWN_KEYS
 from ..data.tables.rows import free_name
 from ..data.writers.parquet import SPAN, mentions_type
 from ..errors import first_line, require_extra
-from ..hub.bundled import bundled_names
+from ..hub.bundled import ROUTES, bundled_names
 from ..hub.checkpoints import ModelName
 from ..loading import load
 from ..models.pipeline_base import CHUNK
-from ..routing import ROUTES, Routed
+from ..routing import Routed
 from ..tasks import find_task
 from ..tasks.base import finds_implied
 

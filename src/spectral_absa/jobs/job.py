@@ -14,7 +14,7 @@ from ..data.records import OWN_KEYS
 from ..data.tables import Row, Table
 from ..data.tables.columns import listing, prose_columns
 from ..data.tables.rows import free_name, is_blank
-from ..models.pipeline_base import PassagePipeline
+from ..models.reader import Reader
 from .forms import as_answers, first_offset
 from .questions import Question
 
@@ -74,7 +74,7 @@ class FileJob:
             journal.clear()
 
     def run(
-        self, pipeline: PassagePipeline, question: Question, journal: Journal
+        self, pipeline: Reader, question: Question, journal: Journal
     ) -> Iterator[list[dict[str, Any]]]:
         """Analyse the rows that aren't in the journal yet, a chunk at a time."""
         return self._run(

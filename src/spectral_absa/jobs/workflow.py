@@ -16,13 +16,11 @@ from ..data.files import open_source
 from ..data.journal import Journal, open_journal
 from ..data.language import looks_foreign
 from ..data.tables import Table, TableOptions
-from ..hub.checkpoints import ModelName
-from ..loading import ModelOptions
-from ..models.pipeline_base import PassagePipeline
+from ..hub.bundled import ROUTES
+from ..hub.locating import ModelName
+from ..model_options import ModelOptions
+from ..models.reader import Reader
 from ..reports.tally import Tally
-from ..routing import ROUTES, Routed
-from ..tasks import find_task
-from .cluster import spread
 from .job import FileJob
 from .local_ray import ray_session
 from .outputs import Outputs
@@ -91,7 +89,7 @@ def analyze_file(
         pipeline = _load(model, aspects, on_cpu=bool(ray))
 
         if path := wanted.progress:
-            files = [source.path, *model_files(Path(pipeline.model.name_or_path))]
+            files = [source.path, *model_files(pipeline.checkpoint)]
             identity = fingerprint(files, _settings(table, aspects, model))
         else:
             path, identity = Path(stack.enter_context(TemporaryDirectory()), "progress"), ""
@@ -109,12 +107,14 @@ def analyze_file(
             types = {
                 job.names[x]: kind for x, kind in job.table.contents.types.items() if x in job.names
             }
-            wanted.write(records, Path(source.name).name, pipeline.model.config.labels, types)
+            wanted.write(records, Path(source.name).name, pipeline.config.labels, types)
         except (KeyboardInterrupt, OSError):
             if wanted.progress:
                 logger.warning("Stopped. The same command carries on from here.")
             raise
-    _note_languages(pipeline, tally.foreign, f"{tally.foreign:,} of {tally.texts:,} rows are")
+    _note_languages(
+        model, pipeline, tally.foreign, f"{tally.foreign:,} of {tally.texts:,} rows are"
+    )
     return tally
 
 
@@ -128,8 +128,8 @@ def analyze_text(
         raise ValueError("which aspects? Give `aspect`, or let `analyze` find them")
     pipeline = _load(model, aspects)
     [record] = outputs.with_topics(pipeline.records([{"text": text, "aspects": aspects}]))
-    outputs.write([record], "Text", pipeline.model.config.labels)
-    _note_languages(pipeline, looks_foreign(text), "The text is")
+    outputs.write([record], "Text", pipeline.config.labels)
+    _note_languages(model, pipeline, looks_foreign(text), "The text is")
     return record
 
 
@@ -140,17 +140,17 @@ def _model_options(model: ModelName | ModelOptions | None, aspects: Any) -> Mode
     return replace(model, name="aspects-auto") if classifies_any else model
 
 
-def _note_languages(pipeline: PassagePipeline, foreign: int, subject: str) -> None:
-    reads_many = isinstance(pipeline, Routed) or len(pipeline.tokenizer) > MULTILINGUAL_VOCABULARY
+def _note_languages(model: ModelOptions, pipeline: Reader, foreign: int, subject: str) -> None:
+    reads_many = model.name in ROUTES or len(pipeline.tokenizer) > MULTILINGUAL_VOCABULARY
     if foreign and not reads_many:
         logger.warning(
             "%s not in English, and may be misread; for those, use `model` auto", subject
         )
 
 
-def _load(model: ModelOptions, aspects: Any, on_cpu: bool = False) -> PassagePipeline:
-    pipeline = model.load(device="cpu") if on_cpu else model.load()  # the GPUs are the workers'
-    if (aspects is None) != find_task(pipeline.model.config.task).FINDS_ASPECTS:
+def _load(model: ModelOptions, aspects: Any, on_cpu: bool = False) -> Reader:
+    pipeline = model.load(device="cpu") if on_cpu else model.open()  # the GPUs are the workers'
+    if (aspects is None) != pipeline.finds_aspects:
         raise ValueError(
             f"{model.name} classifies aspects that you name: use `classify`, or another model"
             if aspects is None
@@ -183,6 +183,8 @@ def _settings(table: TableOptions, aspects: Any, model: ModelOptions) -> tuple[A
 def _on_ray(
     job: FileJob, question: Question, journal: Journal, model: ModelOptions, ray: RayOptions
 ) -> Iterator[list[dict[str, Any]]]:
+    from .cluster import spread  # imports torch
+
     options = asdict(model)
     with ray_session(ray.address, cpus=ray.workers):
         logging.getLogger("ray.data").setLevel(logging.ERROR)

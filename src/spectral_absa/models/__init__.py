@@ -2,18 +2,12 @@
 
 These files are copied into every checkpoint. They stay in one flat folder, import each other as
 `from .x import y`, and use only the standard library, torch, numpy, transformers and
-huggingface_hub.
+huggingface_hub. Those that read text and decode use only numpy, so that a graph runs without torch.
 """
 
+import sys
+from importlib import import_module
 from typing import Any
-
-from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
-
-from .configuration import PairTableTripletConfig, RobertaSpectralAspectConfig, SpectralAspectConfig
-from .modeling_pair_table import PairTableTripletModel
-from .modeling_spectral import RobertaForSpectralAspectClassification, SpectralAspectClassifier
-from .pipeline_aspects import AspectSentimentPipeline
-from .pipeline_triplets import TripletExtractionPipeline
 
 __all__ = [
     "MODEL_CLASSES",
@@ -27,16 +21,13 @@ __all__ = [
     "TripletExtractionPipeline",
 ]
 
-MODEL_CLASSES: dict[str, Any] = {
-    RobertaSpectralAspectConfig.model_type: RobertaForSpectralAspectClassification,
-    SpectralAspectConfig.model_type: SpectralAspectClassifier,
-    PairTableTripletConfig.model_type: PairTableTripletModel,
-}
 
-for _model_type, _model in MODEL_CLASSES.items():
-    AutoConfig.register(_model_type, _model.config_class, exist_ok=True)
-    AutoModel.register(_model.config_class, _model, exist_ok=True)
-    if _model is not PairTableTripletModel:
-        AutoModelForSequenceClassification.register(_model.config_class, _model, exist_ok=True)
-    _model.config_class.register_for_auto_class()
-    _model.register_for_auto_class("AutoModel")
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(".registry", __name__), name)
+
+
+# A program may count on this import to register the models. The command line waits until it must.
+if "spectral_absa.cli" not in sys.modules:
+    import_module(".registry", __name__)

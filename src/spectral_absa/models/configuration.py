@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Literal
 from huggingface_hub.dataclasses import strict
 from transformers import AutoConfig, PreTrainedConfig, RobertaConfig
 
+from .lookups import Lookups
+
 FORMAT_VERSION = 2
 SENTIMENTS = ("negative", "neutral", "positive")
 BANDS = {
@@ -31,7 +33,7 @@ def refuse_unknown(keys: Iterable[str], known: Iterable[str]) -> None:
 
 
 @strict
-class AbsaConfig(PreTrainedConfig):
+class AbsaConfig(Lookups, PreTrainedConfig):
     """What both models share.
 
     Attributes:
@@ -92,11 +94,6 @@ class AbsaConfig(PreTrainedConfig):
         return [field.name for field in dataclasses.fields(cls)]
 
     @property
-    def labels(self) -> list[str]:
-        """The sentiments, in the order of the outputs."""
-        return [label for _, label in sorted((self.id2label or {}).items())]
-
-    @property
     def max_tokens(self) -> int:
         """The longest input. RoBERTa reserves two positions, and XLNet gives -1 for no limit."""
         positions = getattr(self.get_text_config(), "max_position_embeddings", -1)
@@ -105,14 +102,6 @@ class AbsaConfig(PreTrainedConfig):
     def get_text_config(self, *args: Any, **kwargs: Any) -> PreTrainedConfig:
         """The encoder's settings."""
         return getattr(self, "encoder_config", self)
-
-    def style_index(self, style: str | None = None) -> int:
-        """The place in `styles` of a style, by default of the one that the model answers in."""
-        style, styles = style or self.style, self.styles or []
-        if style is not None and style not in styles:
-            known = f"choose from {', '.join(styles)}" if styles else "it has only its own"
-            raise ValueError(f"this model has no style {style!r}; {known}")
-        return styles.index(style) if style else 0
 
     def validate_shared(self) -> None:
         """Check the settings that both models have."""
@@ -290,15 +279,6 @@ class PairTableTripletConfig(AbsaConfig):
     def forget_calibration(self) -> None:
         """Go back to the model's own probabilities."""
         self.score_calibration = None
-
-    def calibration_key(self, kind: str) -> str:
-        """Where `score_calibration` keeps the fit of a kind of mention in the present style."""
-        return f"{kind}:{self.style}" if self.style_index() else kind
-
-    def calibration(self, kind: str) -> list[float | int] | None:
-        """The slope and bias for a kind of mention, if they have been fitted."""
-        fits = self.score_calibration or {}
-        return fits.get(self.calibration_key(kind), fits.get(kind))
 
     def validate_head(self) -> None:
         """Check the table's settings."""

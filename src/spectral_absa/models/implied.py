@@ -6,49 +6,18 @@ an aspect that found no opinion takes the sentiment of its square. A verdict tha
 accounts for becomes a mention of its own, with neither term.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
-import torch
-from torch import Tensor
-from torch.nn import functional as F
-
-from .inputs import IGNORE
-from .tagging import (
-    ASPECT,
-    IMPLIED_UNLABELLED,
-    NO_SPAN,
-    Found,
-    Rows,
-    Triplet,
-    read_spans,
-    term_words,
-)
 from .text import Offsets, Word
+from .triplet_rows import ASPECT, NO_SPAN, Found, Triplet, read_spans, square_sentiment, term_words
 
 _TURNS = {";", "but", "however", "although", "though", "whereas", "yet"}
 _TURNS |= {"pero", "mais", "aber", "maar", "но", "ama", "fakat", "però", "porém", "لكن"}
 
 
-def label_squares(cells: Tensor, triplets: Rows) -> None:
-    """Write each aspect's sentiment on its own square. One that has several is ignored."""
-    sentiments = defaultdict(set)
-    for row in map(Triplet._make, triplets):
-        if row.aspect_first >= 0 and row.sentiment >= 0:
-            sentiments[row.aspect].add(row.sentiment)
-    for (first, end), (sentiment, *others) in sentiments.items():
-        cells[first:end, first:end] = IGNORE if others else sentiment + 1
-
-
-def encode_verdicts(triplets: Rows, num_labels: int) -> Tensor:
-    """(labels,) 1 for a sentiment that occurs. Only full labels can tell that one doesn't."""
-    rows = list(map(Triplet._make, triplets))
-    present, absent = {row.sentiment for row in rows}, IGNORE if IMPLIED_UNLABELLED in rows else 0
-    return torch.tensor([1 if label in present else absent for label in range(num_labels)])
-
-
 def decode_implied(
-    tags: Sequence[int], table: Tensor, verdicts: dict[int, float], stated: Found
+    tags: Sequence[int], table: Any, verdicts: dict[int, float], stated: Found
 ) -> Found:
     """What a sentence implies beyond the triplets that it `stated`.
 
@@ -59,11 +28,9 @@ def decode_implied(
     found = []
     for aspect in read_spans(tags, ASPECT):
         if taken.isdisjoint(range(*aspect)):
-            square = table[slice(*aspect), slice(*aspect), 1:].mean((0, 1))
-            share, best = F.normalize(square, p=1, dim=0).max(0)
-            if (sentiment := int(best)) in verdicts:
-                score = float(share) * verdicts[sentiment]
-                found.append((Triplet(*aspect, *NO_SPAN, sentiment), score))
+            sentiment, share = square_sentiment(table, aspect)
+            if sentiment in verdicts:
+                found.append((Triplet(*aspect, *NO_SPAN, sentiment), share * verdicts[sentiment]))
     heard = {triplet.sentiment for triplet, _ in stated + found}
     unheard = {sentiment: p for sentiment, p in verdicts.items() if sentiment not in heard}
     return found + [(Triplet(*NO_SPAN, *NO_SPAN, sentiment), p) for sentiment, p in unheard.items()]

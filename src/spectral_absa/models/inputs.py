@@ -1,24 +1,30 @@
 """Text to model inputs. Training and the pipelines both go through here."""
 
+from __future__ import annotations
+
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from transformers import PreTrainedTokenizerBase
 
-from .configuration import AbsaConfig, PairTableTripletConfig
 from .headings import with_headings
 from .passages import Passage, cut_passages, read_sentences, words_under
 from .text import Offsets
 from .translations import without_original
 
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
+
+    from .configuration import AbsaConfig, PairTableTripletConfig
+
 Features = dict[str, Any]
-Batch = dict[str, torch.Tensor]
+Arrays = dict[str, np.ndarray]
+Batch = dict[str, Any]
+"""Of tensors."""
 
 IGNORE = -100
 """Fills the rows that pad labels and predictions, as everywhere in transformers."""
@@ -107,17 +113,24 @@ class TableInputs:
 
 def pad_batch(rows: Sequence[Mapping[str, Any]], pad_token_id: int) -> Batch:
     """Stack inputs into tensors, padded on the right in every dimension."""
+    import torch
+
+    return {key: torch.from_numpy(x) for key, x in pad_arrays(rows, pad_token_id).items()}
+
+
+def pad_arrays(rows: Sequence[Mapping[str, Any]], pad_token_id: int) -> Arrays:
+    """Likewise into arrays."""
     fills = {"input_ids": pad_token_id, "labels": IGNORE}
     batch = {key: _pad([row[key] for row in rows], fills.get(key, 0)) for key in rows[0]}
     batch["attention_mask"] = _pad([[1] * len(row["input_ids"]) for row in rows], 0)
     return batch
 
 
-def _pad(values: Sequence[Any], fill: int) -> torch.Tensor:
+def _pad(values: Sequence[Any], fill: int) -> np.ndarray:
     arrays = [np.asarray(value) for value in values]
     shape = np.max([array.shape for array in arrays], axis=0)
     padded = np.full((len(arrays), *shape), fill, dtype=np.int64)
     for row, array in enumerate(arrays):
         corner: tuple[Any, ...] = row, *map(slice, array.shape)
         padded[corner] = array
-    return torch.from_numpy(padded)
+    return padded

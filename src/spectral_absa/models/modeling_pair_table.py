@@ -16,7 +16,7 @@ from .configuration import PairTableTripletConfig
 from .encoders import AbsaPreTrainedModel, build_encoder
 from .inputs import IGNORE
 from .pipeline_triplets import TripletExtractionPipeline  # noqa: F401  (saved along with this file)
-from .table_decoding import decode, pair_probabilities
+from .table_decoding import LOGITS, decode, symmetric
 from .table_head import PairTableHead, TableLogits
 from .table_head import WordEncoder as WordEncoder
 from .table_loss import table_loss
@@ -70,6 +70,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         style_ids: Tensor | None = None,
         beliefs: Tensor | None = None,
         verdict_beliefs: Tensor | None = None,
+        output_triplets: bool = True,
         **kwargs: Any,
     ) -> TripletOutput:
         """Tag the words and label the table; outside training, decode them too.
@@ -79,11 +80,12 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             word_spans: (batch, words, 2) Each word's first token and end; (0, 0) pads.
             word_ids: (batch, words) With `use_word_embeddings`.
             word_bytes: (batch, words, bytes) With `use_char_lstm`: UTF-8 plus one; 0 pads.
-            labels: (batch, k, 5) Triplets as `tagging.py` describes them; rows of -100 pad.
+            labels: (batch, k, 5) Triplets as `triplet_rows.py` describes them; rows of -100 pad.
             encoder_states: (batch, tokens, hidden) If another runtime has run the encoder.
             style_ids: (batch,) Indexes into `config.styles`. By default, `config.style`'s.
             beliefs: (batch, words, 5 + 3) A teacher's, on both kinds of tag; see `losses.py`.
             verdict_beliefs: (batch, labels, 2) Against each verdict, and for it.
+            output_triplets: False leaves the decoding out.
         """
         if word_spans is None:
             raise ValueError("pass word_spans, or use a pipeline to work on raw text")
@@ -100,16 +102,20 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         loss = None
         if labels is not None:
             loss = table_loss(logits, labels, lengths, self.config, beliefs, verdict_beliefs)
-        decoded = (None, None) if self.training else self._decode(logits, lengths)
+        decoded = (
+            self._decode(logits, lengths) if output_triplets and not self.training else (None, None)
+        )
         return TripletOutput(loss, *decoded, *logits, *inner)
 
     def pair_probabilities(self, pair_logits: Tensor) -> Tensor:
         """The symmetric table of probabilities that decoding reads."""
-        return pair_probabilities(pair_logits, self.config.use_both_triangles)
+        return symmetric(pair_logits.float().softmax(-1), self.config.use_both_triangles)
 
     @torch.no_grad()
     def _decode(self, logits: TableLogits, lengths: list[int]) -> tuple[Tensor, Tensor]:
-        found = decode(logits, lengths, self.config)
+        named = zip(LOGITS, logits, strict=True)
+        arrays = {name: x.detach().float().cpu().numpy() for name, x in named if x is not None}
+        found = decode(arrays, lengths, self.config)
         most, device = max(1, *map(len, found)), logits.tags.device
         if getattr(self, "_is_replica", False):  # `nn.DataParallel` joins only outputs of one shape
             words = logits.tags.shape[1]

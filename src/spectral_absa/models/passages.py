@@ -1,14 +1,19 @@
 """Words to passages: runs of words short enough for the encoder, aligned with its tokens."""
 
+from __future__ import annotations
+
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from transformers import PreTrainedTokenizerBase
-
-from .configuration import AbsaConfig
 from .text import Offsets, Word, is_southeast_asian, spell, split_sentences
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
+
+    from .configuration import AbsaConfig
 
 
 @dataclass

@@ -1,184 +1,43 @@
-"""What the pipelines share: texts are cut into passages, which are batched by length."""
+"""What the pipelines share: a `Reader` whose model runs in torch."""
 
-import hashlib
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
-from typing import Any, NamedTuple, Self
+from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import Pipeline
 
-from .inputs import Batch, Features, pad_batch
-
-Answer = dict[str, list[Any]]
-"""What the model says of one passage."""
-
-CHUNK = 256
-"""Texts read ahead, whose passages are sorted by length together. Of a list, four times that."""
-MAX_TOKENS = 2048
-MAX_CELLS = 32768
-"""A batch's budgets, padding included. Graphs and tables grow with the square of the length."""
-CPU_PADDING, GPU_PADDING = 32, 512
-"""The most padding in a batch: about the tokens that cost as much as starting another."""
+from .inputs import Arrays, Batch, Features
+from .reader import CHUNK as CHUNK
+from .reader import CPU_PADDING as CPU_PADDING
+from .reader import GPU_PADDING, Answer, Budget, Reader
+from .reader import MAX_CELLS as MAX_CELLS
+from .reader import MAX_TOKENS as MAX_TOKENS
+from .reader import Job as Job
+from .reader import text_of as text_of
 
 
-class Budget(NamedTuple):
-    """The most that a batch may hold."""
-
-    rows: int
-    tokens: float
-    cells: float
-    padding: int
-
-
-@dataclass
-class Job:
-    """One text on its way through a pipeline."""
-
-    text: Any
-    inputs: list[tuple[Features, Any]]
-    """Each passage's model input, and what `postprocess` needs to know about it."""
-    outputs: list[Answer] = field(default_factory=list)
-    error: str | None = None
-    wanted: list[tuple[int, int]] | None = None
-    """The characters that the answer should be about, if not all."""
-
-
-class PassagePipeline(Pipeline):
-    """`preprocess` makes a `Job` of an input, and `postprocess` a record of a finished `Job`."""
+class PassagePipeline(Reader, Pipeline):
+    """A transformers pipeline, whose `_forward` gives the logits."""
 
     _load_tokenizer = True
     _load_processor = _load_image_processor = False
     _load_video_processor = _load_feature_extractor = False
 
     runtime: Callable[[Callable[[Batch], Answer], Iterable[Batch]], Iterable[Answer]] | None = None
-    """A `map` that first adds `logits` or `encoder_states` to each batch, in torch's place."""
+    """A `map` that first adds the logits or `encoder_states` to each batch, in torch's place."""
 
-    topics: Any = None
-    """Gives each mention of some records a topic, by its `assign`."""
+    @property
+    def config(self) -> Any:
+        """The model's settings."""
+        return self.model.config
 
-    def __call__(self, inputs: Any, batch_size: int | None = None, **options: Any) -> Any:
-        """The mentions in one input, or in each of many.
-
-        Args:
-            inputs: A list, a pandas column or a data frame gives a list; other iterables stream.
-            batch_size: The most passages in a batch. By default their lengths decide.
-            **options: As in `records`.
-        """
-        single = isinstance(inputs, str | bytes | Mapping) or not _is_collection(inputs)
-        records = self.records([inputs] if single else inputs, batch_size=batch_size, **options)
-        mentions = (record["mentions"] for record in records)
-        if single:
-            return next(mentions)
-        return list(mentions) if isinstance(inputs, list | tuple) or _is_array(inputs) else mentions
-
-    def records(
-        self,
-        inputs: Iterable[Any],
-        *,
-        batch_size: int | None = None,
-        keep_going: bool = False,
-        cache: Any = None,
-        min_score: float | None = None,
-        implicit: bool | None = None,
-        implied_opinions: bool | None = None,
-        aspects: Any = None,
-        truncation: Any = None,
-        num_workers: int | None = None,
-    ) -> Iterator[dict[str, Any]]:
-        """A whole record for each input, in order. A data frame's rows keep their columns.
-
-        Args:
-            inputs: Texts, or records with `text`.
-            batch_size: The most passages in a batch.
-            keep_going: Give a faulty input a record with an `error`, rather than raise.
-            cache: A dict or the like, with which a sentence that recurs is run only once.
-            min_score: Leave out mentions that score lower.
-            implicit: False leaves out mentions whose aspect is implicit.
-            implied_opinions: False leaves out those with no opinion word. The filters can also be
-                set for all calls, when the pipeline is made.
-            aspects: The aspects to answer about, in every input.
-            truncation: Changes nothing: a text of any length is read whole.
-            num_workers: Changes nothing: the model already uses every core.
-        """
-        given = self._sanitize_parameters(min_score, implicit, implied_opinions)[2]
-        filters = self._postprocess_params | given
-        is_frame, inputs = hasattr(inputs, "columns"), _listed(inputs)
-        size, inputs = 4 * CHUNK if isinstance(inputs, list) else CHUNK, iter(inputs)
-        options = {"batch_size": batch_size, "keep_going": keep_going, "aspects": aspects}
-        while items := list(islice(inputs, size)):
-            records = [_filtered(x, **filters) for x in self.answer_chunk(items, cache, **options)]
-            records = self.topics.assign(records) if self.topics else records
-            yield from map(_with_columns, items, records) if is_frame else records
-
-    def answer_chunk(self, items: list[Any], cache: Any, **options: Any) -> list[dict[str, Any]]:
-        """An unfiltered record for each input. Their passages are batched together."""
-        self.model.eval()
-        jobs = [self._start(item, options["keep_going"], options["aspects"]) for item in items]
-        self._run(jobs, options["batch_size"] or self._batch_size or sys.maxsize, cache)
-        return list(map(self._finish, jobs))
-
-    @classmethod
-    def like(cls, other: "PassagePipeline") -> Self:
-        """A pipeline of this class, on another's model, runtime and filters."""
-        pipeline = cls.__new__(cls)
-        vars(pipeline).update(vars(other))
-        return pipeline
-
-    def _start(self, item: Any, keep_going: bool, aspects: Any) -> Job:
-        try:
-            return self.preprocess(item, aspects=aspects)
-        except ValueError as error:
-            if not keep_going:
-                raise
-            return Job(item.get("text") if isinstance(item, Mapping) else item, [], [], str(error))
-
-    def _finish(self, job: Job) -> dict[str, Any]:
-        if job.error:
-            return {"text": job.text, "mentions": [], "error": job.error}
-        return self.postprocess(job)
-
-    def _run(self, jobs: list[Job], batch_size: int, cache: Any) -> None:
-        rows = [row for job in jobs for row, _ in job.inputs]
-        if cache is None:
-            answers = iter(self._answer(rows, batch_size))
-        else:
-            keys = [hashlib.sha256(repr(row).encode()).digest() for row in rows]
-            known = {key: cache.get(key) for key in keys}
-            new = {key: row for key, row in zip(keys, rows, strict=True) if known[key] is None}
-            for key, answer in zip(new, self._answer([*new.values()], batch_size), strict=True):
-                known[key] = cache[key] = answer
-            answers = (known[key] for key in keys)
-        for job in jobs:
-            job.outputs = list(islice(answers, len(job.inputs)))
-
-    def _answer(self, rows: list[Features], batch_size: int) -> list[Answer]:
-        while True:
-            try:
-                return self._answer_in_batches(rows, batch_size)
-            except torch.OutOfMemoryError:
-                if self.room <= 1 / 16:
-                    raise
-                self.room /= 2
-
-    def _answer_in_batches(self, rows: list[Features], batch_size: int) -> list[Answer]:
-        answers: dict[int, Answer] = {}
-        most_padding = CPU_PADDING if self.device.type == "cpu" else GPU_PADDING
-        budget = Budget(
-            batch_size, self._most_tokens() * self.room, MAX_CELLS * self.room, most_padding
-        )
-        groups = list(_batches([len(row["input_ids"]) for row in rows], budget))
-        pad = self.tokenizer.pad_token_id or 0
-        batches = (pad_batch([rows[i] for i in indexes], pad) for indexes in groups)
-        results = (self.runtime or map)(self._answer_batch, batches)
-        for indexes, outputs in zip(groups, results, strict=True):
-            for row, index in enumerate(indexes):
-                answers[index] = {name: values[row] for name, values in outputs.items()}
-        return [answers[index] for index in range(len(rows))]
+    @property
+    def checkpoint(self) -> Path:
+        """The model's folder."""
+        return Path(self.model.name_or_path)
 
     @cached_property
     def room(self) -> float:
@@ -187,94 +46,34 @@ class PassagePipeline(Pipeline):
             return 1
         return max(1, torch.cuda.get_device_properties(self.device).total_memory // 2**31)
 
+    def _answer(self, rows: list[Features], batch_size: int) -> list[Answer]:
+        self.model.eval()
+        while True:
+            try:
+                return super()._answer(rows, batch_size)
+            except torch.OutOfMemoryError:
+                if self.room <= 1 / 16:
+                    raise
+                self.room /= 2
+
+    def _budget(self, batch_size: int) -> Budget:
+        rows, tokens, cells, padding = super()._budget(batch_size)
+        padding = padding if self.device.type == "cpu" else GPU_PADDING
+        return Budget(rows, tokens * self.room, cells * self.room, padding)
+
+    def _reads_ahead(self) -> bool:
+        return self.device.type != "cpu"
+
+    def _answer_batches(self, batches: Iterable[Arrays]) -> Iterable[Answer]:
+        tensors = ({name: torch.from_numpy(x) for name, x in batch.items()} for batch in batches)
+        return (self.runtime or map)(self._answer_batch, tensors)
+
     def _answer_batch(self, batch: Batch) -> Answer:
         with self._precision():
-            return {name: value.tolist() for name, value in self.forward(batch).items()}
-
-    def _most_tokens(self) -> int:
-        return MAX_TOKENS
+            logits = {name: x.float() for name, x in self.forward(batch).items()}
+        return self.interpret({name: x.numpy() for name, x in (batch | logits).items()})
 
     def _precision(self) -> AbstractContextManager:
         """On a GPU a float32 model computes in half precision, and its weights stay as they are."""
         half = self.device.type == "cuda" and self.model.dtype == torch.float32
         return torch.autocast("cuda", torch.float16) if half else nullcontext()
-
-    def _sanitize_parameters(
-        self,
-        min_score: float | None = None,
-        implicit: bool | None = None,
-        implied_opinions: bool | None = None,
-        **kwargs: Any,
-    ) -> tuple[dict, dict, dict]:
-        if min_score is not None and not 0 <= min_score <= 1:
-            raise ValueError(f"the minimum score must be from 0 to 1, not {min_score}")
-        filters = {
-            "min_score": min_score,
-            "implicit": implicit,
-            "implied_opinions": implied_opinions,
-        }
-        return {}, {}, {name: value for name, value in filters.items() if value is not None}
-
-
-def _filtered(
-    record: dict[str, Any],
-    min_score: float = 0,
-    implicit: bool = True,
-    implied_opinions: bool = True,
-) -> dict[str, Any]:
-    kept = [m for m in record["mentions"] if m["aspect"] or implicit]
-    kept = [m for m in kept if implied_opinions or not m.get("opinion_implied")]
-    return {**record, "mentions": [m for m in kept if not m["score"] < min_score]}  # NaN stays
-
-
-def _with_columns(row: dict[str, Any], record: dict[str, Any]) -> dict[str, Any]:
-    """A frame's own `language` isn't lost under the one that was found."""
-    displaced = {"input_language": row["language"]} if "language" in row.keys() & record else {}
-    return row | displaced | record
-
-
-def text_of(item: Any) -> str:
-    """The text of an input: a string, or a record with `text`."""
-    if isinstance(item, Mapping) and "text" not in item:
-        raise ValueError(f"an input has no 'text'; its keys are {list(item)}")
-    text = item["text"] if isinstance(item, Mapping) else item
-    if not isinstance(text, str):
-        raise ValueError(f"a text must be a string, not {text!r:.60}")
-    return text
-
-
-def _batches(lengths: list[int], budget: Budget) -> Iterator[list[int]]:
-    """Indexes in batches of similar length, longest first, within the budget."""
-    batch: list[int] = []
-    padding = 0
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-        longest = lengths[batch[0] if batch else index]
-        room = min(budget.rows, budget.tokens // longest, budget.cells // longest**2)
-        padding += longest - lengths[index]
-        if batch and (len(batch) >= room or padding > budget.padding):
-            yield batch
-            batch, padding = [], 0
-        batch.append(index)
-    if batch:
-        yield batch
-
-
-def _is_collection(inputs: Any) -> bool:
-    return isinstance(inputs, Iterable | torch.utils.data.Dataset)
-
-
-def _is_array(inputs: Any) -> bool:
-    return hasattr(inputs, "__array__")
-
-
-def _listed(inputs: Any) -> Any:
-    """A data frame as its rows, and a column as its texts. A missing text is an empty one."""
-    if hasattr(inputs, "iloc") and hasattr(inputs, "columns"):
-        rows = inputs.to_dict("records")
-        texts = _listed(inputs["text"]) if "text" in inputs.columns else None
-        return [row | {"text": x} for row, x in zip(rows, texts, strict=True)] if texts else rows
-    if hasattr(inputs, "columns"):  # iterating over other kinds of frame gives their columns
-        raise ValueError("pass one column of the data frame, or its rows as a list of dicts")
-    if hasattr(inputs, "iloc"):
-        return ["" if missing else x for x, missing in zip(inputs, inputs.isna(), strict=True)]
-    return inputs

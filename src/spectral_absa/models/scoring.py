@@ -7,7 +7,9 @@ score = sigmoid(slope * logit(joint) + bias)
 import math
 from collections.abc import Sequence
 
-from .tagging import Found, term_words
+import numpy as np
+
+from .triplet_rows import Found, term_words
 
 EPSILON = 1e-7
 
@@ -29,3 +31,15 @@ def rescore(found: Found, sureness: Sequence[float], slope: float, bias: float) 
 def logit(probability: float) -> float:
     """log(p / (1 - p)), finite also at 0 and 1."""
     return math.log(max(probability, EPSILON) / max(1 - probability, EPSILON))
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """Over the last axis. That is short, so it is summed a column at a time, which is quicker."""
+    columns = np.ascontiguousarray(np.moveaxis(logits, -1, 0))
+    powers = np.exp(columns - columns.max(0))
+    return np.moveaxis(powers / powers.sum(0), 0, -1)
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """Without overflow."""
+    return (1 + np.tanh(logits / 2)) / 2

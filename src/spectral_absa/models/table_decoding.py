@@ -1,74 +1,108 @@
 """From the pair table's logits to scored triplets."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from .configuration import PairTableTripletConfig
 from .implied import decode_implied
-from .scoring import rescore
-from .table_head import TableLogits
-from .tagging import Found, decode_implicit, decode_pairs, decode_triplets
-from .terms import likeliest_tags
+from .scoring import rescore, sigmoid, softmax
+from .terms import Tagged, tag_sentences
+from .triplet_rows import (
+    ABSENT,
+    ASPECT,
+    IMPLICIT,
+    NO_SPAN,
+    OPINION,
+    Found,
+    Triplet,
+    mean_labels,
+    read_spans,
+    square_sentiment,
+    term_words,
+)
+
+LOGITS = "tag_logits", "pair_logits", "implicit_logits", "verdict_logits"
+"""A model has the last two if its config asks for them. `TripletOutput` has the shapes."""
 
 
-class Tagged(NamedTuple):
-    """A sentence's tags, and how sure the model is of each."""
-
-    tags: Sequence[int]
-    sureness: Sequence[float]
-
-
-def pair_probabilities(pair_logits: Tensor, both_triangles: bool) -> Tensor:
-    """The symmetric table of probabilities that decoding reads."""
-    table = pair_logits.float().softmax(-1)
-    if both_triangles:
-        return (table + table.transpose(1, 2)) / 2
-    return torch.where(upper_triangle(table)[..., None], table, table.transpose(1, 2))
-
-
-def upper_triangle(table: Tensor) -> Tensor:
-    """(n, n) True on and above the diagonal of tables (batch, n, n, ...)."""
-    return torch.ones(table.shape[1:3], dtype=torch.bool, device=table.device).triu()
-
-
-def decode(logits: TableLogits, lengths: list[int], config: PairTableTripletConfig) -> list[Found]:
+def decode(logits: Mapping[str, np.ndarray], lengths: list[int], config: Any) -> list[Found]:
     """Each sentence's triplets: the explicit ones, then the implicit, then the implied."""
 
     def scored(kind: str, triplets: Found, tagged: Tagged) -> Found:
         fit = config.calibration(kind)
         return rescore(triplets, tagged.sureness, *fit) if fit else triplets
 
-    tables = pair_probabilities(logits.pairs, config.use_both_triangles).cpu()
+    def tagged(name: str) -> list[Tagged]:
+        if name not in logits:
+            return []
+        return tag_sentences(softmax(logits[name]), lengths, config.term_threshold)
+
+    tables = symmetric(softmax(logits["pair_logits"]), config.use_both_triangles)
+    remarks = tagged("implicit_logits")
+    verdicts = _holding(logits["verdict_logits"], config) if "verdict_logits" in logits else []
     pair_up = decode_pairs if config.task == "aesc" else decode_triplets
     sentences = []
-    for row, (table, n) in enumerate(zip(tables, lengths, strict=True)):
-        terms = _tag(logits.tags[row, :n], config.term_threshold)
+    for row, (table, terms) in enumerate(zip(tables, tagged("tag_logits"), strict=True)):
         found = scored("explicit", pair_up(terms.tags, table), terms)
-        if logits.implicit is not None:
-            remarks = _tag(logits.implicit[row, :n], config.term_threshold)
-            found += scored("implicit", decode_implicit(remarks.tags, table, found), remarks)
-        if logits.verdicts is not None:
-            verdicts = _holding(logits.verdicts[row], config)
-            found += scored("implied", decode_implied(terms.tags, table, verdicts, found), terms)
+        if remarks:
+            implicit = decode_implicit(remarks[row].tags, table, found)
+            found += scored("implicit", implicit, remarks[row])
+        if verdicts:
+            implied = decode_implied(terms.tags, table, verdicts[row], found)
+            found += scored("implied", implied, terms)
         sentences.append(found)
     return sentences
 
 
-def _tag(logits: Tensor, term_threshold: float) -> Tagged:
-    probabilities = logits.float().softmax(-1)
-    if term_threshold:
-        return Tagged(*likeliest_tags(probabilities.tolist(), term_threshold))
-    sureness, tags = probabilities.max(-1)
-    return Tagged(tags.tolist(), sureness.tolist())
+def symmetric(tables: Any, both_triangles: bool) -> Any:
+    """(batch, n, n, labels) The mean of both triangles, or the upper one in the place of both."""
+    if both_triangles:
+        return (tables + tables.swapaxes(1, 2)) / 2
+    rows, columns = np.indices(tables.shape[1:3])
+    return tables[:, np.minimum(rows, columns), np.maximum(rows, columns)]
 
 
-def _holding(logits: Tensor, config: PairTableTripletConfig) -> dict[int, float]:
-    thresholds = config.implied_thresholds or {}
-    return {
-        index: probability
-        for index, probability in enumerate(logits.float().sigmoid().tolist())
-        if probability > thresholds.get(config.labels[index], 0.5)
-    }
+def decode_triplets(tags: Sequence[int], table: Any) -> Found:
+    """Pair each aspect with each opinion whose rectangle has a sentiment as its best mean label.
+
+    Args:
+        table: (n, n, 1 + sentiments) Probabilities, as an array or a tensor.
+    """
+    found = []
+    for aspect, opinion in product(read_spans(tags, ASPECT), read_spans(tags, OPINION)):
+        means = mean_labels(table, aspect, opinion)
+        if label := means.index(max(means)):
+            found.append((Triplet(*aspect, *opinion, label - 1), means[label]))
+    return found
+
+
+def decode_implicit(tags: Sequence[int], table: Any, explicit: Found) -> Found:
+    """Give each implicit opinion the best sentiment of its square, unless a pair has its words."""
+    taken = {word for triplet, _ in explicit for word in term_words(triplet)}
+    found = []
+    for opinion in read_spans(tags, IMPLICIT):
+        if taken.isdisjoint(range(*opinion)):
+            sentiment, share = square_sentiment(table, opinion)
+            found.append((Triplet(*NO_SPAN, *opinion, sentiment), share))
+    return found
+
+
+def decode_pairs(tags: Sequence[int], table: Any) -> Found:
+    """Give each aspect the best sentiment of its own square, and list the opinions unpaired."""
+    found = []
+    for aspect in read_spans(tags, ASPECT):
+        means = mean_labels(table, aspect, aspect)[1:]
+        found.append((Triplet(*aspect, *NO_SPAN, means.index(max(means))), max(means)))
+    opinions = read_spans(tags, OPINION)
+    return found + [(Triplet(*NO_SPAN, *opinion, ABSENT), 1.0) for opinion in opinions]
+
+
+def _holding(logits: np.ndarray, config: Any) -> list[dict[int, float]]:
+    """For each sentence, the probability of each verdict that passes its threshold."""
+    least = [(config.implied_thresholds or {}).get(label, 0.5) for label in config.labels]
+    return [
+        {index: x for index, x in enumerate(row) if x > least[index]}
+        for row in sigmoid(logits).tolist()
+    ]

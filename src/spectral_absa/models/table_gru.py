@@ -55,7 +55,7 @@ class TableGRU(nn.Module):
             (batch, n, n, size), the directions side by side.
         """
         batch, n = mask.shape[:2]
-        order = _diagonal_order(n, self.num_directions, mask.device)
+        order = diagonal_order(n, self.num_directions, mask.device)
         directions = torch.arange(self.num_directions, device=mask.device)[:, None]
         own_share = order * self.num_directions + directions
         sizes = [n - abs(offset) for offset in range(1 - n, n)]
@@ -89,11 +89,12 @@ class TableGRU(nn.Module):
         return candidate + update * (past - candidate)
 
 
-def _diagonal_order(n: int, num_directions: int, device: torch.device) -> Tensor:
+def diagonal_order(n: int, num_directions: int, device: torch.device) -> Tensor:
     """(directions, n * n) The flat indexes of the cells, in the order that each scan meets them."""
-    cells = torch.arange(n * n, device=device)
-    scan = (cells // n + cells % n).argsort(stable=True)
-    rows, columns = scan // n, scan % n
+    places = torch.arange(n, device=device)
+    rows, columns = places[:, None].expand(n, n).flatten(), places.expand(n, n).flatten()
+    scan = ((rows + columns) * n + rows).argsort()
+    rows, columns = rows[scan], columns[scan]
     return torch.stack(
         [
             (n - 1 - rows if up else rows) * n + (n - 1 - columns if left else columns)

@@ -11,7 +11,7 @@ from .encoders import span_mask
 from .styles import style_embedding
 from .table_gru import TableGRU
 from .table_layers import CharacterLSTM, PairInput, SequenceEncoder
-from .tagging import IMPLICIT_TAGS, TAGS
+from .triplet_rows import IMPLICIT_TAGS, TAGS
 
 
 class TableLogits(NamedTuple):

@@ -4,19 +4,18 @@ import torch
 from torch import Tensor
 
 from .configuration import PairTableTripletConfig
-from .implied import encode_verdicts, label_squares
 from .inputs import IGNORE
 from .losses import cross_entropies
-from .table_decoding import upper_triangle
 from .table_head import TableLogits
 from .tagging import (
-    OPINIONS_UNLABELLED,
-    TAGS,
     allow_opinions,
     cell_weights,
     encode_implicit,
     encode_triplets,
+    encode_verdicts,
+    label_squares,
 )
+from .triplet_rows import OPINIONS_UNLABELLED, TAGS
 
 VERDICT_WEIGHT = 4
 """A sentence's verdict on one sentiment weighs as much in the loss as this many words."""
@@ -50,7 +49,7 @@ def table_loss(
             cells[row].masked_fill_(cells[row] == 0, IGNORE)
             shares[row] = SQUARE_WEIGHT
     if not config.use_both_triangles:
-        cells.masked_fill_(~upper_triangle(cells), IGNORE)
+        cells.masked_fill_(torch.ones_like(cells[0], dtype=torch.bool).tril(-1), IGNORE)
     weight = config.pair_loss_weight
     if config.task == "aesc" and config.aesc_square_weight:
         cells, weight = cells.masked_fill(cells == 0, IGNORE), config.aesc_square_weight

@@ -1,76 +1,34 @@
-"""The tagging scheme: triplets to word tags and table cells, and back.
+"""Triplets to the targets that training needs. `triplet_rows.py` describes the scheme."""
 
-A triplet is a row `(aspect first, aspect end, opinion first, opinion end, sentiment)` of word
-indexes, ends exclusive. A part that isn't there is `ABSENT`: an aspect without an opinion carries
-its sentiment on its own square, and a term without a sentiment is only tagged.
-
-An opinion on an implicit aspect carries its sentiment on its own square too. It is tagged in a
-sequence of its own, so that data which doesn't label such opinions says nothing against them.
-"""
-
-from collections.abc import Sequence
-from itertools import product
-from typing import NamedTuple
+from collections import defaultdict
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from .inputs import IGNORE
-from .text import Offsets
-
-ABSENT = -1
-NO_SPAN = (ABSENT, ABSENT)
-TAGS = ("O", "B-aspect", "I-aspect", "B-opinion", "I-opinion")
-ASPECT, OPINION = TAGS.index("B-aspect"), TAGS.index("B-opinion")
-
-IMPLICIT_TAGS = ("O", "B-implicit", "I-implicit")
-IMPLICIT = IMPLICIT_TAGS.index("B-implicit")
-
-
-class Triplet(NamedTuple):
-    """Two ranges of words and a label's index."""
-
-    aspect_first: int
-    aspect_end: int
-    opinion_first: int
-    opinion_end: int
-    sentiment: int
-
-    @property
-    def aspect(self) -> Offsets:
-        """Its range of words, or `NO_SPAN`."""
-        return self.aspect_first, self.aspect_end
-
-    @property
-    def opinion(self) -> Offsets:
-        """Its range of words, or `NO_SPAN`."""
-        return self.opinion_first, self.opinion_end
-
-
-Rows = Sequence[Sequence[int]]
-Found = list[tuple[Triplet, float]]
-
-UNKNOWN = -2
-"""In a sentiment's place: a label that the sentence can't hold has these words, so skip them."""
-IMPLICIT_UNLABELLED = Triplet(*NO_SPAN, *NO_SPAN, ABSENT)
-"""A row that marks its sentence as coming from data without implicit aspects."""
-IMPLIED_UNLABELLED = Triplet(*NO_SPAN, *NO_SPAN, UNKNOWN)
-"""Likewise for implied opinions."""
-OPINIONS_UNLABELLED = Triplet(*NO_SPAN, *NO_SPAN, -3)
-"""Likewise for all opinion words. Then a word outside the aspects is only known to be no aspect."""
-
-
-def is_implicit(triplet: Sequence[int]) -> bool:
-    """Whether this is an opinion word on no named aspect."""
-    row = Triplet(*triplet)
-    return row.aspect == NO_SPAN and row.opinion != NO_SPAN and row.sentiment >= 0
-
-
-def term_words(triplet: Sequence[int]) -> set[int]:
-    """The indexes of the words in the aspect and the opinion."""
-    row = Triplet(*triplet)
-    return {*range(*row.aspect), *range(*row.opinion)}
+from .table_decoding import decode_implicit as decode_implicit
+from .table_decoding import decode_pairs as decode_pairs
+from .table_decoding import decode_triplets as decode_triplets
+from .triplet_rows import ABSENT as ABSENT
+from .triplet_rows import (
+    ASPECT,
+    IMPLICIT,
+    IMPLICIT_UNLABELLED,
+    IMPLIED_UNLABELLED,
+    OPINION,
+    UNKNOWN,
+    Rows,
+    Triplet,
+    is_implicit,
+    tag_term,
+    term_words,
+)
+from .triplet_rows import IMPLICIT_TAGS as IMPLICIT_TAGS
+from .triplet_rows import NO_SPAN as NO_SPAN
+from .triplet_rows import TAGS as TAGS
+from .triplet_rows import Found as Found
+from .triplet_rows import read_spans as read_spans
 
 
 def encode_triplets(triplets: Rows, n: int) -> tuple[Tensor, Tensor]:
@@ -130,55 +88,18 @@ def cell_weights(triplets: Rows, n: int) -> Tensor:
     return weights
 
 
-def tag_term(tags: list[int], begin: int, first: int, end: int) -> bool:
-    """Tag a term if its words are free, and say whether they were."""
-    if free := first >= 0 and not any(tags[first:end]):
-        tags[first:end] = [begin] + [begin + 1] * (end - first - 1)
-    return free
+def label_squares(cells: Tensor, triplets: Rows) -> None:
+    """Write each aspect's sentiment on its own square. One that has several is ignored."""
+    sentiments = defaultdict(set)
+    for row in map(Triplet._make, triplets):
+        if row.aspect_first >= 0 and row.sentiment >= 0:
+            sentiments[row.aspect].add(row.sentiment)
+    for (first, end), (sentiment, *others) in sentiments.items():
+        cells[first:end, first:end] = IGNORE if others else sentiment + 1
 
 
-def read_spans(tags: Sequence[int], begin: int) -> list[Offsets]:
-    """The terms of one kind. An I tag with nothing before it starts a term too."""
-    spans: list[Offsets] = []
-    for index, tag in enumerate(tags):
-        if tag == begin + 1 and spans and spans[-1][1] == index:
-            spans[-1] = spans[-1][0], index + 1
-        elif tag in (begin, begin + 1):
-            spans.append((index, index + 1))
-    return spans
-
-
-def decode_triplets(tags: Sequence[int], table: Tensor) -> Found:
-    """Pair each aspect with each opinion whose rectangle has a sentiment as its best mean label.
-
-    Args:
-        table: (n, n, 1 + sentiments) Probabilities.
-    """
-    found = []
-    for aspect, opinion in product(read_spans(tags, ASPECT), read_spans(tags, OPINION)):
-        score, label = table[slice(*aspect), slice(*opinion)].mean((0, 1)).max(0)
-        if label:
-            found.append((Triplet(*aspect, *opinion, int(label) - 1), float(score)))
-    return found
-
-
-def decode_implicit(tags: Sequence[int], table: Tensor, explicit: Found) -> Found:
-    """Give each implicit opinion the best sentiment of its square, unless a pair has its words."""
-    taken = {word for triplet, _ in explicit for word in term_words(triplet)}
-    found = []
-    for opinion in read_spans(tags, IMPLICIT):
-        if taken.isdisjoint(range(*opinion)):
-            sentiments = table[slice(*opinion), slice(*opinion), 1:].mean((0, 1))
-            score, sentiment = F.normalize(sentiments, p=1, dim=0).max(0)
-            found.append((Triplet(*NO_SPAN, *opinion, int(sentiment)), float(score)))
-    return found
-
-
-def decode_pairs(tags: Sequence[int], table: Tensor) -> Found:
-    """Give each aspect the best sentiment of its own square, and list the opinions unpaired."""
-    found = []
-    for aspect in read_spans(tags, ASPECT):
-        score, sentiment = table[slice(*aspect), slice(*aspect), 1:].mean((0, 1)).max(0)
-        found.append((Triplet(*aspect, *NO_SPAN, int(sentiment)), float(score)))
-    opinions = read_spans(tags, OPINION)
-    return found + [(Triplet(*NO_SPAN, *opinion, ABSENT), 1.0) for opinion in opinions]
+def encode_verdicts(triplets: Rows, num_labels: int) -> Tensor:
+    """(labels,) 1 for a sentiment that occurs. Only full labels can tell that one doesn't."""
+    rows = list(map(Triplet._make, triplets))
+    present, absent = {row.sentiment for row in rows}, IGNORE if IMPLIED_UNLABELLED in rows else 0
+    return torch.tensor([1 if label in present else absent for label in range(num_labels)])

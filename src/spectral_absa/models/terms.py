@@ -6,44 +6,72 @@ with the chance P(the next is I) / P(this one is B or I). That gives every span 
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from .scoring import EPSILON
-from .tagging import tag_term
+from .triplet_rows import tag_term
 
 Probabilities = Sequence[Sequence[float]]
 """For each word: O, then B and I of each kind of term."""
 
 
-def likeliest_tags(words: Probabilities, threshold: float) -> tuple[list[int], list[float]]:
+class Tagged(NamedTuple):
+    """A sentence's tags, and a number for each word. Over a term these multiply to its chance."""
+
+    tags: list[int]
+    sureness: list[float]
+
+
+def tag_sentences(words: np.ndarray, lengths: Sequence[int], threshold: float) -> list[Tagged]:
     """Tag the terms that reach `threshold`, likeliest first, so that none overlap.
 
-    Returns:
-        The tags, and a number for each word. Over a term these multiply to its probability.
+    Args:
+        words: (batch, words, tags) Probabilities.
+        threshold: With 0 each word takes its best tag.
     """
-    tags, sureness = [0] * len(words), [1.0] * len(words)
+    if not threshold:
+        rows = zip(words.argmax(-1).tolist(), words.max(-1).tolist(), lengths, strict=True)
+        return [Tagged(tags[:n], sureness[:n]) for tags, sureness, n in rows]
+    words = words * (np.arange(words.shape[1]) < np.array(lengths)[:, None])[..., None]
     terms = [
         (*term, begin)
-        for begin in range(1, max(map(len, words), default=0), 2)
-        for term in likely_terms(words, begin, threshold)
+        for begin in range(1, words.shape[2], 2)
+        for term in _likely_spans(words[..., begin], words[..., begin + 1], threshold)
     ]
-    for probability, first, end, begin in sorted(terms, reverse=True):
+    sentences = [Tagged([0] * n, [1.0] * n) for n in lengths]
+    for row, probability, first, end, begin in sorted(terms, reverse=True):
+        tags, sureness = sentences[row]
         if tag_term(tags, begin, first, end):
             sureness[first:end] = [probability ** (1 / (end - first))] * (end - first)
-    return tags, sureness
+    return sentences
+
+
+def likeliest_tags(words: Probabilities, threshold: float) -> tuple[list[int], list[float]]:
+    """As `tag_sentences`, for one."""
+    return tag_sentences(np.array([words]), [len(words)], threshold)[0] if len(words) else ([], [])
 
 
 def likely_terms(
     words: Probabilities, begin: int, threshold: float
 ) -> Iterator[tuple[float, int, int]]:
     """The probability, first word and end of each term of one kind that reaches `threshold`."""
-    before = [0.0, *(word[begin] + word[begin + 1] for word in words)]
-    carried = [min(word[begin + 1], before[i]) for i, word in enumerate(words)] + [0.0]
-    for first in range(len(words)):
-        running = before[first + 1] - carried[first]  # an I with nothing before it starts one too
-        for end in range(first + 1, len(words) + 1):
-            if not running >= threshold:
-                break
-            goes_on = carried[end] / max(before[end], EPSILON)
-            if (probability := running * (1 - goes_on)) >= threshold:
-                yield probability, first, end
-            running *= goes_on
+    begins, insides = (np.array([[word[tag] for word in words]]) for tag in (begin, begin + 1))
+    terms = (term[1:] for term in _likely_spans(begins, insides, threshold))
+    yield from sorted(terms, key=lambda term: term[1:])
+
+
+def _likely_spans(
+    begins: np.ndarray, insides: np.ndarray, threshold: float
+) -> Iterator[tuple[int, float, int, int]]:
+    """The sentence, probability, first word and end of each. All spans of a length go at once."""
+    within, edge = begins + insides, np.zeros((len(begins), 1))
+    carried = np.minimum(insides, np.hstack([edge, within])[:, :-1])
+    goes_on = np.hstack([carried, edge])[:, 1:] / np.maximum(within, EPSILON)
+    running, length = within - carried, 1  # an I with nothing before it starts one too
+    while (running >= threshold).any():
+        onward = running * goes_on[:, length - 1 :]
+        for row, first in np.argwhere(running - onward >= threshold).tolist():
+            yield row, float(running[row, first] - onward[row, first]), first, first + length
+        running, length = onward[:, :-1], length + 1

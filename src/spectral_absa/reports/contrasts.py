@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # loads its parts when they are used
 
 FEWEST = 10
 """Reviews on each side of a comparison."""
@@ -51,7 +51,7 @@ def significant(
         totals = np.array([part.among[numbers].sum() for numbers in members.values()])
         shape = total, totals, size
         tails = np.minimum(
-            stats.hypergeom.cdf(counts, *shape), stats.hypergeom.sf(counts - 1, *shape)
+            scipy.stats.hypergeom.cdf(counts, *shape), scipy.stats.hypergeom.sf(counts - 1, *shape)
         )
         contrasts += [
             Contrast(subject, part, int(count), size, int(in_all - count), total - size, 2 * tail)

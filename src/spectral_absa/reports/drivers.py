@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # loads its parts when they are used
 
 FEWEST = 5
 """Rated reviews with a complaint, and without it, that an estimate needs."""
@@ -47,7 +47,7 @@ def fit_drivers(
         [np.sqrt(solver**2 @ residuals**2), pooled, np.full_like(pooled, 1e-9)]
     )
     separable = np.isclose(np.diag(solver @ design), 1)  # not always said together with another
-    reach = stats.t.ppf(0.975, freedom)
+    reach = scipy.stats.t.ppf(0.975, freedom)
     drivers = [
         Driver(
             subject,
@@ -55,7 +55,7 @@ def fit_drivers(
             float(effects[i]),
             float(effects[i] - reach * errors[i]),
             float(effects[i] + reach * errors[i]),
-            float(2 * stats.t.sf(abs(effects[i]) / errors[i], freedom)),
+            float(2 * scipy.stats.t.sf(abs(effects[i]) / errors[i], freedom)),
         )
         for i, (subject, column) in enumerate(faulted.items(), start=1)
         if separable[i]

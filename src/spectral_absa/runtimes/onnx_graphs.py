@@ -1,71 +1,56 @@
-"""ONNX graphs: built on first use, checked against torch, and cached."""
+"""ONNX graphs: built on first use, and cached."""
 
 import json
-import logging
 from functools import partial
 from importlib.metadata import version
-from operator import itemgetter
+from importlib.util import find_spec
 from pathlib import Path
-
-import torch
 
 from .. import models
 from ..cache import cache_root, cached_folder, fingerprint, model_files
-from ..errors import ModelError, first_line, require_extra
-from ..hub.checkpoints import load_model
-from ..tasks import find_task
-from .quantization import quantize
-from .session import Session, output_name
-from .tracing import PROBES, Network, probe, trace
-
-logger = logging.getLogger(__name__)
+from ..errors import require_extra
 
 FILES = {"onnx": "model.onnx", "onnx-int8": "model_int8.onnx"}
 TOLERANCES = {"onnx": 1e-3, "onnx-int8": 0.5}
 """The relative error beyond which a graph counts as broken."""
+SETTINGS, TOKENIZER = "settings.json", "tokenizer.json"
+"""Beside a whole graph: all else that running it takes."""
+_LIBRARIES = "onnxruntime", "onnxscript"
 
 
-def open_session(checkpoint: Path, backend: str, style: str | None = None) -> Session:
-    """What runs the model in a folder with an ONNX backend."""
-    return Session(cached_graph(checkpoint, backend, style))
+def has_onnx() -> bool:
+    """Whether the extra is installed."""
+    return all(map(find_spec, _LIBRARIES))
 
 
-def cached_graph(checkpoint: Path, backend: str, style: str | None = None) -> Path:
-    """The graph of the model in a folder. Past 2 GB, its weights are in a file beside it."""
-    require_extra("onnx", f"the backend {backend!r}", "onnxruntime", "onnxscript")
-    config = json.loads((checkpoint / "config.json").read_text("utf-8-sig"))
-    if find_task(config.get("task", "aspects")).FINDS_ASPECTS:
-        style = None  # the graph holds only the encoder, which all styles share
+def cached_graph(checkpoint: Path, backend: str, whole: bool = False) -> Path:
+    """The graph of the model in a folder. Past 2 GB, its weights are in a file beside it.
+
+    Args:
+        whole: With the pair table, and the style as an input. Otherwise it is the one for export.
+    """
+    require_extra("onnx", f"the backend {backend!r}", *_LIBRARIES)
     code = [*Path(models.__path__[0]).glob("*.py"), *Path(__file__).parent.glob("*.py")]
-    digest = fingerprint([*model_files(checkpoint), *sorted(code)], version("onnxruntime"))
-    # A model's new graph takes the place of its old one. A bundled model's folder ends in a hash.
+    # A bundled model's folder ends in a hash of its weights, so those need no reading.
     is_bundled = checkpoint.parent == cache_root()
+    files = [] if is_bundled else model_files(checkpoint)
+    digest = fingerprint([*files, *sorted(code)], checkpoint.name, version("onnxruntime"))
+    # A model's new graph takes the place of its old one.
     owner = checkpoint.name.rpartition("-")[0] if is_bundled else str(checkpoint.resolve())
-    key = f"{backend}-{fingerprint([], owner, style)[:8]}-{digest[:16]}"
-    return cached_folder(key, partial(_build, checkpoint, backend, style)) / FILES[backend]
+    key = f"{backend}-{fingerprint([], owner, whole)[:8]}-{digest[:16]}"
+    return cached_folder(key, partial(_build, checkpoint, backend, whole)) / FILES[backend]
 
 
-def _build(checkpoint: Path, backend: str, style: str | None, folder: Path) -> None:
-    logger.info("First use of this model with %r: building its graph, in about a minute", backend)
-    model, tokenizer = load_model(checkpoint)
-    model.config.style = style or model.config.style
-    network, graph = Network(model), folder / FILES[backend]
-    batch = probe(model, tokenizer, *PROBES)
-    unlike = probe(model, tokenizer, " ".join(PROBES * 3), aspects=1)  # in every dimension
-    with torch.no_grad():
-        expected = network(**unlike)
-    if backend == "onnx-int8":
-        quantize(model.base_model, lambda: [network(**probe(model, tokenizer, x)) for x in PROBES])
-    folder.mkdir()
-    try:
-        trace(network, batch, graph)
-        [output] = Session(graph)(itemgetter(output_name(unlike)), [unlike])
-        if not (output - expected).norm() <= TOLERANCES[backend] * expected.norm():
-            raise ValueError("its graph doesn't give torch's answers")
-    except OSError:
-        raise
-    except Exception as error:  # the exporter and the runtime each have many kinds
-        raise ModelError(
-            f"this model can't run with {backend!r} ({first_line(error.__cause__ or error):.150}); "
-            "use the backend 'torch'"
-        ) from error
+def _build(checkpoint: Path, backend: str, whole: bool, folder: Path) -> None:
+    from .building import build_graph  # imports torch
+
+    graph = folder / FILES[backend]
+    model, tokenizer = build_graph(checkpoint, graph, backend, whole, TOLERANCES[backend])
+    if whole:
+        config = model.config
+        settings = json.loads(config.to_json_string(use_diff=False))
+        settings |= {"task": config.task, "max_tokens": config.max_tokens}
+        (folder / SETTINGS).write_text(
+            json.dumps(settings | {"pad_token_id": tokenizer.pad_token_id})
+        )
+        tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))

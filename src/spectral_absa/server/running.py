@@ -6,7 +6,7 @@ import socket
 from contextlib import suppress
 
 from ..errors import require_extra
-from ..loading import ModelOptions
+from ..model_options import ModelOptions
 from ..tasks import find_task
 from ..topics import TopicsSource
 from .batching import MODEL_THREAD

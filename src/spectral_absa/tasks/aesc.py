@@ -7,7 +7,7 @@ from typing import Any
 from ..data.records import CONFLICT, Record
 from ..models import PairTableTripletConfig, PairTableTripletModel, TripletExtractionPipeline
 from ..models.inputs import Features
-from ..models.tagging import ABSENT
+from ..models.triplet_rows import ABSENT
 from .base import Defaults, label_index
 from .calibrators import SLOPES
 from .metrics import AescMetric, compute_aesc_metrics

@@ -8,8 +8,8 @@ from ..data.records import Record
 from ..models.configuration import AbsaConfig
 from ..models.inputs import Features
 from ..models.spans import Span
-from ..models.tagging import NO_SPAN
 from ..models.text import Offsets
+from ..models.triplet_rows import NO_SPAN
 
 
 class Defaults(NamedTuple):

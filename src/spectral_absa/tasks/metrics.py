@@ -10,7 +10,7 @@ from datasets import Features, List, Value
 from transformers import EvalPrediction
 
 from ..models.inputs import IGNORE
-from ..models.tagging import (
+from ..models.triplet_rows import (
     ABSENT,
     IMPLICIT_UNLABELLED,
     IMPLIED_UNLABELLED,

@@ -11,7 +11,9 @@ from ..models.inputs import IGNORE, Features, TableInputs
 from ..models.losses import SURE
 from ..models.passages import Passage, words_under
 from ..models.spans import Span
-from ..models.tagging import (
+from ..models.tagging import encode_implicit, encode_triplets
+from ..models.text import Offsets
+from ..models.triplet_rows import (
     ASPECT,
     IMPLICIT,
     IMPLICIT_TAGS,
@@ -23,12 +25,9 @@ from ..models.tagging import (
     TAGS,
     UNKNOWN,
     Triplet,
-    encode_implicit,
-    encode_triplets,
     is_implicit,
     read_spans,
 )
-from ..models.text import Offsets
 from .base import finds_implicit, finds_implied, offsets, style_of
 
 SMALL_TABLE = {"num_layers": 1, "table_size": 64, "num_directions": 2}

@@ -15,7 +15,7 @@ from .discovery import discover_topics, with_aspects
 from .encoder import ENCODER, MULTILINGUAL_ENCODER
 from .files import READY, read_topics, write_topics
 from .matching import Matcher
-from .phrases import Topic, topics_of, wordings
+from .phrases import Topic, Wording, topics_of, wordings
 
 TopicsSource = Union["Topics", str, PathLike[str], Iterable[str | Topic]]
 Records = Iterable[Mapping[str, Any]]
@@ -135,7 +135,7 @@ class Topics:
         records = iter(records)
         while chunk := list(islice(records, 4096)):
             encoders = [self._encoder_for(record) for record in chunk]
-            asked = defaultdict(list)
+            asked: dict[str, list[Wording]] = defaultdict(list)
             for record, encoder in zip(chunk, encoders, strict=True):
                 asked[encoder] += wordings(record)
             names = {encoder: iter(self._matcher(encoder)(own)) for encoder, own in asked.items()}

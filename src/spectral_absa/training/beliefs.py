@@ -2,14 +2,14 @@
 
 from typing import Any
 
-import torch
-from torch import Tensor
-from torch.nn import functional as F
+import numpy as np
 
 from ..models import TripletExtractionPipeline
+from ..models.inputs import Arrays
 from ..models.losses import SURE
-from ..models.pipeline_base import Job, PassagePipeline
-from ..models.tagging import IMPLICIT_TAGS
+from ..models.pipeline_base import Answer, Job, PassagePipeline
+from ..models.scoring import sigmoid, softmax
+from ..models.triplet_rows import IMPLICIT_TAGS
 
 
 class TableTeacher(TripletExtractionPipeline):
@@ -18,16 +18,15 @@ class TableTeacher(TripletExtractionPipeline):
     The table is too large to keep, so a student learns its cells from the triplets.
     """
 
-    def _forward(self, batch: dict[str, Tensor], **kwargs: Any) -> dict[str, Tensor]:
-        output = self.model(**batch, return_dict=True)
-        tags, implicit = output.tag_logits.softmax(-1), output.implicit_logits
-        if implicit is None:
-            tags = F.pad(tags, (0, len(IMPLICIT_TAGS)))
-        else:
-            tags = torch.cat([tags, implicit.softmax(-1)], -1)
-        answer = {"triplets": output.triplets, "scores": output.scores, "tags": _rounded(tags)}
-        if output.verdict_logits is not None:
-            answer["verdicts"] = _rounded(output.verdict_logits.sigmoid())
+    def interpret(self, batch: Arrays) -> Answer:
+        """The triplets, and the probabilities that they come from."""
+        terms = softmax(batch["tag_logits"])
+        implicit = np.zeros((*terms.shape[:2], len(IMPLICIT_TAGS)))
+        if "implicit_logits" in batch:
+            implicit = softmax(batch["implicit_logits"])
+        answer = super().interpret(batch) | {"tags": _rounded(np.dstack([terms, implicit]))}
+        if "verdict_logits" in batch:
+            answer["verdicts"] = _rounded(sigmoid(batch["verdict_logits"]))
         return answer
 
     def postprocess(self, job: Job, **kwargs: Any) -> dict[str, Any]:
@@ -56,5 +55,5 @@ def with_beliefs(record: dict[str, Any]) -> dict[str, Any]:
     return record
 
 
-def _rounded(probabilities: Tensor) -> Tensor:
-    return (SURE * probabilities.float()).round().long()
+def _rounded(probabilities: np.ndarray) -> list[Any]:
+    return (SURE * probabilities).round().astype(int).tolist()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import DataError
-from ...models.tagging import read_spans
+from ...models.triplet_rows import read_spans
 from ..files import open_source
 from ..records import CONFLICT, Entry
 from .aste import SplitText
