@@ -97,7 +97,9 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             encoder_states = encoded.last_hidden_state
             inner = encoded.hidden_states, encoded.attentions
         style = self.config.style_index() if style_ids is None else style_ids
-        logits = TableLogits(*self.head(encoder_states, word_spans, word_ids, word_bytes, style))
+        with torch.autocast("cpu", enabled=False):  # bfloat16 slows the table's small products
+            states = encoder_states.to(self.dtype)
+            logits = TableLogits(*self.head(states, word_spans, word_ids, word_bytes, style))
         lengths = (word_spans[..., 1] > 0).sum(1).tolist()
         loss = None
         if labels is not None:
