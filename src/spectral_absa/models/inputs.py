@@ -111,6 +111,11 @@ class TableInputs:
         return self.vocabulary.get(word, hashed)
 
 
+def length_of(row: Mapping[str, Any]) -> int:
+    """By which inputs are batched. Chinese has more words than tokens, and they size the table."""
+    return max(len(row["input_ids"]), len(row.get("word_spans", ())) * 9 // 8)
+
+
 def pad_batch(rows: Sequence[Mapping[str, Any]], pad_token_id: int) -> Batch:
     """Stack inputs into tensors, padded on the right in every dimension."""
     import torch

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from .inputs import Arrays, Features, pad_arrays
+from .inputs import Arrays, Features, length_of, pad_arrays
 
 Answer = dict[str, list[Any]]
 """What the model says of one passage."""
@@ -188,7 +188,7 @@ class Reader:
 
     def _answer(self, rows: list[Features], batch_size: int) -> list[Answer]:
         answers: dict[int, Answer] = {}
-        groups = list(_batches([len(row["input_ids"]) for row in rows], self._budget(batch_size)))
+        groups = list(_batches(list(map(length_of, rows)), self._budget(batch_size)))
         results = self._answer_batches(self._padded([rows[i] for i in x]) for x in groups)
         for indexes, outputs in zip(groups, results, strict=True):
             for row, index in enumerate(indexes):

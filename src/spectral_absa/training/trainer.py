@@ -10,6 +10,7 @@ from torch.optim import Optimizer
 from torch.utils.data import DataLoader
 from transformers import Trainer, TrainingArguments
 
+from ..models.inputs import length_of
 from .sampler import LengthBatches
 
 
@@ -53,7 +54,7 @@ class AbsaTrainer(Trainer):
         if args.train_sampling_strategy not in ("random", "group_by_length"):
             return super().get_train_dataloader()
         batches = LengthBatches(
-            [len(ids) for ids in rows["input_ids"]],
+            list(map(length_of, rows)),
             self._train_batch_size,
             args.seed if args.data_seed is None else args.data_seed,
             args.process_index,
