@@ -17,6 +17,7 @@ nav:
   - files.md
   - topics.md
   - reports.md
+  - languages.md
   - pipelines.md
   - training.md
   - labelling.md

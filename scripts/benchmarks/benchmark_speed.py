@@ -25,13 +25,12 @@ import typer
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 import spectral_absa as absa
-from spectral_absa.hub.bundled import bundled_names
-from spectral_absa.loading import BACKENDS
 from spectral_absa.runtimes import hardware
 
 ENCODER = "FacebookAI/roberta-base"
 DATA = {"aspects": "semeval14-restaurants", "triplets": "aste-v2-14res"}
 BATCH = 32
+TIERS = {"": ["torch", "torch-bf16", "onnx", "onnx-int8"], "-fast": ["torch", "onnx-int8"]}
 
 
 class Contender(NamedTuple):
@@ -49,7 +48,10 @@ def read_records(task: str) -> list[Any]:
 def prepare(contender: Contender) -> Callable[[list[Any]], Any]:
     task, name, backend = contender
     if name != speed_page.BASELINE:
-        return absa.load(name, device="cpu", backend=backend)
+        kinds = {"implicit": False, "implied_opinions": False}  # the data labels neither
+        pipeline = absa.load(name, device="cpu", backend=backend, **kinds)
+        pipeline.config.style = "aste" if "aste" in (pipeline.config.styles or []) else None
+        return pipeline
     kind = AutoModelForSequenceClassification if task == "aspects" else AutoModel
     model = kind.from_pretrained(ENCODER, num_labels=3)
     return partial(run_baseline, task, model, AutoTokenizer.from_pretrained(ENCODER))
@@ -128,13 +130,15 @@ def main(
     repeats: int = 3,
     page: Path = Path(__file__).parents[2] / "docs/speed.md",
 ) -> None:
-    tasks = {
-        name: absa.load_model(name)[0].config.task
-        for name in [*bundled_names(), *(more_models or [])]
-    }
+    tasks = {name: absa.load_model(name)[0].config.task for name in more_models or []}
     rows = []
     for task in DATA:
-        ours = [Contender(task, name, b) for name in tasks if tasks[name] == task for b in BACKENDS]
+        ours = [
+            Contender(task, task + tier, x) for tier, backends in TIERS.items() for x in backends
+        ]
+        ours += [
+            Contender(task, name, x) for name in tasks if tasks[name] == task for x in TIERS[""]
+        ]
         rows += measure([Contender(task, speed_page.BASELINE, "torch"), *ours], repeats)
     page.with_suffix(".json").write_text(json.dumps(rows, indent=1) + "\n")
     speed_page.write(rows, page)

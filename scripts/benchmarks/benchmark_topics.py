@@ -44,6 +44,7 @@ NAMES = {
     },
 }
 """Seven topics for each set, by a category's attribute if that is named here, else its entity."""
+MEASURES = ["names", "languages", "examples", "categories", "discovery", "lounges", "cost"]
 RATED = {"Staff": "staff_service", "Catering": "catering", "Cleanliness": "cleanliness"}
 LOUNGE_TOPICS = [*RATED, "Drinks", "Seating", "Wifi", "Showers", "Overall"]
 FEWEST_REVIEWS = 20
@@ -61,6 +62,17 @@ class Measures:
         return {
             data: topic_accuracy(absa.Topics(names.values()), coarse(data, self.split))
             for data, names in NAMES.items()
+        }
+
+    def languages(self) -> dict[str, float]:
+        """SemEval-2016 has the categories of ACOS restaurants."""
+        topics = absa.Topics(NAMES["acos-restaurants"].values())
+        return {
+            code: topic_accuracy(
+                topics,
+                [x | {"language": code} for x in coarse(f"semeval16-{code}", self.split)],
+            )
+            for code in ("es", "fr", "nl", "ru", "tr")
         }
 
     def examples(self) -> dict[str, float]:
@@ -121,10 +133,11 @@ class Measures:
 
 def coarse(data: str, split: str) -> list[Any]:
     """A split with its categories as the seven topics."""
+    names = NAMES.get(data, NAMES["acos-restaurants"])
 
     def renamed(mention: Any) -> Any:
         known = [
-            next((NAMES[data][x] for x in name.lower().split("#")[::-1] if x in NAMES[data]), None)
+            next((names[x] for x in name.lower().split("#")[::-1] if x in names), None)
             for name in topics_of(mention)
         ]
         first, *more = list(filter(None, known)) or [None]
@@ -161,7 +174,7 @@ def main(
 ) -> None:
     work.mkdir(parents=True, exist_ok=True)
     run = Measures(work, skytrax, split, absa.ModelOptions(model, backend=backend))
-    for name in measures or ["names", "examples", "categories", "discovery", "lounges", "cost"]:
+    for name in measures or MEASURES:
         print(name, result := getattr(run, name)(), flush=True)
         if split == "test":
             results = json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {}

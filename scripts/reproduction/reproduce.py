@@ -93,30 +93,48 @@ def cells(grid: dict[str, Any], table: dict[str, Any]) -> Iterator[list[list[Run
 
 
 def render(grid: dict[str, Any], results: dict[str, Any]) -> Iterator[str]:
+    """The rows that have a result, and then a line for each table's other runs."""
+    missing = []
     for table in grid["table"]:
-        yield f"\n### {table['title']}\n\nCells give {' / '.join(table['metrics'])}.\n"
-        yield f"| Model | Epochs | {' | '.join(table['data'])} |"
-        yield "|---" * (2 + len(table["data"])) + "|"
-        machines = set()
-        for row_runs in cells(grid, table):
-            row, texts = row_runs[0][0].row, []
-            for index, runs in enumerate(row_runs):
-                done = [result for run in runs if (result := run.result(results))]
-                machines |= {result["hardware"] for result in done}
-                published = (
-                    f"<br>*published: {row['published'][index]}*" if "published" in row else ""
-                )
-                texts.append(_figures(done, row) + published)
-            counts = [str(runs[0].settings["num_train_epochs"]) for runs in row_runs]
-            epochs = ", ".join(counts if len(set(counts)) > 1 else counts[:1])
-            yield f"| {row['name']} | {epochs} | {' | '.join(texts)} |"
-        if machines:
-            yield f"\nRun on {'; '.join(sorted(machines))}."
+        rows = list(cells(grid, table))
+        lacking = [run for row in rows for cell in row for run in cell if not run.result(results)]
+        if lacking:
+            missing.append(_missing(table, lacking))
+        if begun := [row for row in rows if any(x.result(results) for cell in row for x in cell)]:
+            yield from _table(table, begun, results)
+    if missing:
+        yield "\n## Not run\n\nGive `--only` a table's title. Core-hours are estimates, without the costly rows.\n"
+        yield "| Table | Rows with runs missing | Runs | Core-hours |\n|---|---|---|---|"
+        yield from missing
+
+
+def _table(
+    table: dict[str, Any], rows: list[list[list[Run]]], results: dict[str, Any]
+) -> Iterator[str]:
+    yield f"\n### {table['title']}\n\nCells give {' / '.join(table['metrics'])}.\n"
+    yield f"| Model | Epochs | {' | '.join(table['data'])} |"
+    yield "|---" * (2 + len(table["data"])) + "|"
+    machines = set()
+    for row_runs in rows:
+        row, texts = row_runs[0][0].row, []
+        for index, runs in enumerate(row_runs):
+            done = [result for run in runs if (result := run.result(results))]
+            machines |= {result["hardware"] for result in done}
+            published = f"<br>*published: {row['published'][index]}*" if "published" in row else ""
+            texts.append(_figures(done, row) + published if done else "")
+        counts = [str(runs[0].settings["num_train_epochs"]) for runs in row_runs]
+        epochs = ", ".join(counts if len(set(counts)) > 1 else counts[:1])
+        yield f"| {row['name']} | {epochs} | {' | '.join(texts)} |"
+    yield f"\nRun on {'; '.join(sorted(machines))}."
+
+
+def _missing(table: dict[str, Any], runs: list[Run]) -> str:
+    names = (run.row["name"] + " (too costly)" * run.row.get("costly", False) for run in runs)
+    hours = sum(not run.row.get("costly") for run in runs) * table.get("core_minutes", 0) / 60
+    return f"| {table['title']} | {'; '.join(dict.fromkeys(names))} | {len(runs)} | {hours:.1f} |"
 
 
 def _figures(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
-    if not done:
-        return "not run: too costly" if row.get("costly") else "not run"
     figures = []
     for metric in row["metrics"]:
         values = [result["test"][metric] for result in done if metric in result["test"]]

@@ -12,13 +12,14 @@ from .hub.checkpoints import ModelName, load_model
 from .models.encoders import AbsaPreTrainedModel
 from .models.pipeline_base import PassagePipeline
 from .routing import routed
+from .runtimes.hardware import has_bfloat16
 from .runtimes.onnx_graphs import FILES, cached_graph, has_onnx
 from .runtimes.session import Session
 from .runtimes.threads import limit_threads
 from .tasks import find_task
 from .topics import Topics, TopicsSource
 
-BACKENDS = ("torch", *FILES)
+BACKENDS = ("torch", "torch-bf16", *FILES)
 
 
 def load(
@@ -43,7 +44,7 @@ def load(
             repository on the Hub. "auto" and "aspects-auto" choose for each text by its language.
         device: Such as "cpu", "cuda:1" or "mps". By default a CUDA GPU if there is one.
         backend: "torch", or on a CPU "onnx" or "onnx-int8", which need the extra [onnx].
-            "auto" takes "onnx-int8" where it can run.
+            "torch-bf16" runs the encoder in bfloat16 on a CPU. "auto" takes the fastest at hand.
         min_score: Leave out mentions that score lower.
         implicit: False leaves out mentions whose aspect is implicit.
         implied_opinions: False leaves out statements that have no opinion word.
@@ -80,7 +81,9 @@ def load(
     filters = {"min_score": min_score, "implicit": implicit, "implied_opinions": implied_opinions}
     pipeline = make_pipeline(model, tokenizer, device, **filters)
     pipeline.topics = topics
-    if backend != "torch":
+    if backend == "torch-bf16":
+        model.base_model.to(torch.bfloat16)
+    if backend in FILES:
         pipeline.runtime = Session(cached_graph(pipeline.checkpoint, backend, whole=True))
     return pipeline
 
@@ -100,7 +103,9 @@ def _usable_backend(backend: str, device: Any, placed: bool) -> str:
     on_cpu = device == -1 or str(device or "cpu").startswith("cpu")
     if backend == "auto":
         has_gpu = device is None and torch.cuda.is_available()
-        return "onnx-int8" if has_onnx() and on_cpu and not has_gpu and not placed else "torch"
+        if has_gpu or placed or not on_cpu:
+            return "torch"
+        return "onnx-int8" if has_onnx() else "torch-bf16" if has_bfloat16() else "torch"
     if backend not in BACKENDS:
         raise ValueError(
             f"there is no backend {backend!r}; choose from auto, {', '.join(BACKENDS)}"

@@ -9,6 +9,7 @@ from tiny import TEXTS, WITHOUT_PACKAGE, new_pipeline, python, triplets
 from transformers import Trainer, TrainingArguments
 
 import spectral_absa as absa
+from spectral_absa import loading
 
 ELSEWHERE = """
 import json, sys
@@ -128,3 +129,28 @@ def test_running_out_of_memory_halves_the_batches(trained, monkeypatch):
 
     monkeypatch.setattr(extract, "forward", cramped)
     assert (list(map(triplets, extract(TEXTS[:1] * 64))), extract.room < 1) == (expected, True)
+
+
+def test_reading_ahead_as_on_a_gpu_keeps_the_order_and_the_errors(trained, monkeypatch):
+    extract, texts = absa.load(trained("triplets")), [f"{x} {i}" for i in range(60) for x in TEXTS]
+    expected = list(map(triplets, extract(texts)))
+    monkeypatch.setattr(extract, "_reads_ahead", lambda: True)
+    assert list(map(triplets, extract(texts))) == expected
+    with pytest.raises(ValueError, match="must be a string"):
+        extract([*texts, 7])
+
+
+@pytest.mark.parametrize("task", ["aspects", "triplets"])
+def test_the_encoder_in_bfloat16(task, trained):
+    exact, half = (absa.load(trained(task), backend=name) for name in ("torch", "torch-bf16"))
+    assert half.model.base_model.dtype == torch.bfloat16
+    assert [*map(triplets, half(RECORDS))] == [*map(triplets, exact(RECORDS))]
+
+
+@pytest.mark.parametrize(
+    ("onnx", "bf16", "expected"), [(1, 1, "onnx-int8"), (0, 1, "torch-bf16"), (0, 0, "torch")]
+)
+def test_auto_takes_the_fastest_backend_at_hand(onnx, bf16, expected, monkeypatch):
+    monkeypatch.setattr(loading, "has_onnx", lambda: onnx)
+    monkeypatch.setattr(loading, "has_bfloat16", lambda: bf16)
+    assert loading._usable_backend("auto", "cpu", placed=False) == expected

@@ -9,13 +9,20 @@ from spectral_absa.research.distance import graph_distance
 
 
 def test_distance_on_a_graph_worked_out_by_hand():
-    # The mean is 0.34, so the edges are 0 -> 1 -> 2 -> 3 and 0 -> 4; 0.3 is no edge.
+    # The mean off the diagonal is 0.165, so the edges are 0 -> 1 -> 2 -> 3 and 0 -> 4.
     graph = np.eye(5)
     graph[0, 1] = graph[1, 2] = graph[2, 3] = graph[0, 4] = 0.8
-    graph[0, 3] = 0.3
+    graph[0, 3] = 0.1
     assert [graph_distance(graph, [0], [j]) for j in range(5)] == [0, 1, 2, 3, 1]
     assert graph_distance(graph, [3], [0]) == 10
     assert graph_distance(graph, [0, 1], [3]) == 2
+
+
+def test_the_diagonal_hides_no_edge_of_a_nearly_even_graph():
+    graph = np.full((4, 4), 0.24)
+    graph[0, 1] = graph[1, 2] = 0.28
+    np.fill_diagonal(graph, 1)
+    assert graph_distance(graph, [0], [2]) == 2
 
 
 def test_the_distance_averages_pairs_then_sentences(roberta, monkeypatch):

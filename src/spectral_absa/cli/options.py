@@ -15,7 +15,7 @@ ModelArgument = Annotated[str, Argument(help="A bundled model's name, a folder, 
 Device = Annotated[
     str | None, Option(help="Such as cpu, cuda or mps. By default a CUDA GPU, if any.")
 ]
-Backend = Annotated[str, Option(help="torch, for speed on a CPU onnx or onnx-int8, or auto.")]
+Backend = Annotated[str, Option(help="torch; on a CPU torch-bf16, onnx or onnx-int8; or auto.")]
 MinScore = Annotated[float, Option(min=0, max=1, help="Leave out mentions that score lower.")]
 Implicit = Annotated[bool, Option(help="Keep opinions on no named aspect, if the model finds any.")]
 Engine = Annotated[Literal["local", "ray"], Option(help="ray spreads a file over many processes.")]

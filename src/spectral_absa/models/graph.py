@@ -64,8 +64,8 @@ class GraphLayer(nn.Module):
     A  = softmax(metric(Phi(H W_q), Phi(H W_k))), with ones on the diagonal
     H' = ReLU((A H W + b) / (row sum of A + 1))
 
-    A new layer passes on about a tenth of a word's state, beside which the sentence's vector
-    drowns the aspect's. With `residual` it gives LayerNorm(H + H') instead.
+    A new layer scrambles and shrinks what the encoder knows of a word, which a short run doesn't
+    make up for. With `residual` it gives LayerNorm(H + H') instead.
     """
 
     def __init__(

@@ -19,9 +19,11 @@ NO_PATH = 10
 def graph_distance(graph: np.ndarray, sources: Sequence[int], targets: Sequence[int]) -> int:
     """The fewest hops from any source to any target, or `NO_PATH`.
 
-    An edge leads from i to j where `graph[i, j]` exceeds the mean of `graph`.
+    An edge leads from i to j where `graph[i, j]` exceeds the mean weight between two tokens. The
+    diagonal's ones would double that mean, and leave an even graph without any edge.
     """
-    edges = graph > graph.mean()
+    between = graph[~np.eye(len(graph), dtype=bool)]
+    edges = graph > between.sum() / max(between.size, 1)
     reached = np.isin(np.arange(len(graph)), sources)
     for hops in range(len(graph)):
         if reached[list(targets)].any():

@@ -1,4 +1,4 @@
-"""What a measurement ran on."""
+"""What this computer is, and what it can do."""
 
 import platform
 import re
@@ -17,3 +17,9 @@ def describe() -> str:
     return (
         f"{processor}, {torch.get_num_threads()} cores, {torch.backends.cpu.get_cpu_capability()}"
     )
+
+
+def has_bfloat16() -> bool:
+    """Whether the processor multiplies in bfloat16 itself. Emulated, float32 is faster."""
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))

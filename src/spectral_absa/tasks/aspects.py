@@ -28,7 +28,8 @@ DEFAULTS = Defaults(
     fewest_epochs=5,
     head_learning_rate=5e-4,
     best_by="accuracy",
-    student={"graph_residual": True},
+    student={},
+    new={"graph_residual": True},
 )
 CALIBRATOR = TEMPERATURE
 

@@ -1,7 +1,8 @@
 """What every task's module has, and what they share."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from ..data.records import Record
@@ -24,6 +25,8 @@ class Defaults(NamedTuple):
     """The settings of a new student."""
     taught: tuple[str, ...] = ()
     """The settings that a student takes from its teacher."""
+    new: Mapping[str, Any] = MappingProxyType({})
+    """The settings in which a new model differs from its config's defaults, the paper's."""
 
 
 class Outcome(NamedTuple):

@@ -39,7 +39,8 @@ def start_from_encoder(name: str, task: str, labels: Sequence[str], settings: Se
         raise ValueError(
             f"the data has only the labels {labels}; name all in the setting labels=[...]"
         )
-    settings = find_task(task).SETTINGS | settings | {"id2label": dict(enumerate(labels))}
+    settings = {**find_task(task).DEFAULTS.new, **find_task(task).SETTINGS, **settings}
+    settings |= {"id2label": dict(enumerate(labels))}
     try:
         model = find_task(task).MODEL.from_encoder(name, **settings)
         return Start(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False))
