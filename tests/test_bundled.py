@@ -1,5 +1,6 @@
 """The bundled models as users get them. The first run downloads their encoders."""
 
+import json
 import re
 import tarfile
 import tomllib
@@ -12,11 +13,13 @@ from pool_data import read_recipe
 from tiny import TEXTS, python, read_lines, triplets
 
 import spectral_absa as absa
-from spectral_absa.hub.bundled import FOLDER, MAX_BYTES, bundled_names
+from spectral_absa.hub.bundled import FOLDER, MAX_BYTES, bundled_checkpoint
 from spectral_absa.training.distillation import SMALL_ENCODER
 
 ROOT = Path(__file__).parent.parent
 EXPECTED = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
+ENCODERS = {"": "FacebookAI/roberta-base", "-fast": SMALL_ENCODER}
+ENCODERS |= {"-multilingual": "FacebookAI/xlm-roberta-base"}
 FLOOR = tomllib.loads((ROOT / "tests/floor_sentences.toml").read_text("utf-8"))
 
 
@@ -69,7 +72,11 @@ def test_aspects(cli):
 
 @pytest.mark.parametrize(
     ("name", "floor"),
-    {"aspects": 28, "aspects-fast": 26, "triplets": 26, "triplets-fast": 22}.items(),
+    [
+        *{"aspects": 28, "aspects-fast": 26, "triplets": 26, "triplets-fast": 22}.items(),
+        ("aspects-multilingual", 26),
+        ("triplets-multilingual", 24),
+    ],
 )
 def test_each_keeps_a_floor_of_accuracy(name, floor):
     pipeline, right = absa.load(name), 0
@@ -85,6 +92,22 @@ def test_a_complaint_needs_no_opinion_word_and_a_fact_is_none(extract):
     assert extract(FLOOR["facts"]).count([]) >= 3
 
 
+def test_auto_hears_other_languages_and_scripts():
+    texts = {
+        "es": "La sopa estaba fría y el baño muy sucio.",
+        "en": "The soup was cold.",
+        "it": "La camera era piccola e rumorosa.",
+        "zh": "房间很脏。",
+        "th": "อาหารไม่อร่อยเลย",
+    }
+    found = [
+        (x["language"], x["mentions"][0]["aspect"]["text"], x["mentions"][0]["sentiment"])
+        for x in absa.load("auto").records(texts.values())
+    ]
+    aspects = "sopa", "soup", "camera", "房间", "อาหาร"
+    assert found == [(*pair, "negative") for pair in zip(texts, aspects, strict=True)]
+
+
 def test_the_fast_ones(cli):
     assert triplets(absa.load("triplets-fast")(TEXTS[0])) == EXPECTED
     asked = "--text", TEXTS[0], "--aspect", "pizza", "--aspect", "waiter"
@@ -92,33 +115,33 @@ def test_the_fast_ones(cli):
     assert [mention["sentiment"] for mention in record["mentions"]] == ["positive", "negative"]
 
 
-@pytest.mark.parametrize("name", ["aspects", "triplets", "aspects-fast", "triplets-fast"])
-def test_each_is_small_and_has_a_card(name, tmp_path):
-    task = name.removesuffix("-fast")
-    assert name in bundled_names()
+@pytest.mark.parametrize("task", ["aspects", "triplets"])
+@pytest.mark.parametrize("tier", ENCODERS)
+def test_each_is_small_and_calibrated_and_has_a_card(task, tier):
+    name, pool = task + tier, task + tier.replace("-fast", "")
     assert (FOLDER / f"{name}.safetensors").stat().st_size <= MAX_BYTES
-    card = ModelCard.load(absa.export(name, tmp_path) / "README.md")
-    assert card.data.base_model == ("FacebookAI/roberta-base" if name == task else SMALL_ENCODER)
-    readme = (ROOT / "README.md").read_text("utf-8")
+    folder = bundled_checkpoint(name)
+    card = ModelCard.load(folder / "README.md")
+    assert card.data.base_model == ENCODERS[tier]
     results = [r for r in card.data.eval_results if r.metric_type in ("accuracy", "f1")]
-    unscored = ("oats", "memd", "acos") if name == "triplets-fast" else "oats"
-    expected = [data for data in read_recipe(task)["reported"] if not data.startswith(unscored)]
+    expected = [data for data in read_recipe(pool)["reported"] if not data.startswith("oats")]
     assert [r.dataset_name for r in results] == expected
-    shown = [r for r in results if r.dataset_name.startswith(("semeval", "mams", "aste"))]
-    headlines = [f"{r.metric_value:.2f}" for r in shown]
-    headlines += re.search(r"mean [\w ]+ is (\d+\.\d\d)", card.text).groups()
-    assert f"{name}.md) | {' | '.join(headlines)} |" in readme
+    shown = ("semeval16",) if pool != task else ("semeval", "mams", "aste")
+    headlines = [f"{r.metric_value:.2f}" for r in results if r.dataset_name.startswith(shown)]
+    headlines += re.search(r"mean [\w' -]+ is (\d+\.\d\d)", card.text).groups()
+    assert f"{name}.md) | {' | '.join(headlines)} |" in (ROOT / "README.md").read_text("utf-8")
     [plot] = re.findall(r"!\[.*\]\((.*)\)", card.text)
-    assert (tmp_path / plot).exists()
+    assert (folder / plot).exists()
 
-
-@pytest.mark.parametrize("tier", ["", "-fast"])
-def test_all_are_calibrated(tier):
-    aspects, table = (absa.load_model(task + tier)[0].config for task in ("aspects", "triplets"))
-    kinds = ["explicit", "implicit"] if tier else ["explicit", "implicit", "implied"]
-    styles = [""] if tier else ["", ":aste", ":dmaste", ":acos", ":oats"]
-    assert table.score_calibration.keys() == {kind + style for kind in kinds for style in styles}
-    assert aspects.score_temperature != 1
+    config = json.loads((folder / "config.json").read_text("utf-8"))
+    if task == "aspects":
+        assert config["score_temperature"] != 1
+    else:
+        styles = {
+            f":{style}".replace(":default", "") for style in read_recipe(pool)["dev"].values()
+        }
+        kinds = "explicit", "implicit", "implied"
+        assert config["score_calibration"].keys() == {x + style for x in kinds for style in styles}
 
 
 @pytest.mark.usefixtures("extract")
@@ -126,6 +149,7 @@ def test_the_wheel_runs_offline_outside_the_checkout(tmp_path):
     python("-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)  # the wheel from the sdist
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
         assert any(name.endswith("bundled/aspects.safetensors") for name in sdist.getnames())
+    assert next(tmp_path.glob("*.whl")).stat().st_size < 100e6  # PyPI's limit
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     for name in "py.typed", "bundled/aspects.safetensors", "bundled/aspects.md":

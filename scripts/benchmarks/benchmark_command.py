@@ -68,9 +68,7 @@ def main(
     for name, value in seconds.items():
         print(f"{name}: {value:.2f} s")
     on_list, on_file, start, importing = seconds.values()
-    print(
-        f"the command's rate against the pipeline's, less start-up: {on_list / (on_file - start):.2f}"
-    )
+    print(f"its rate against the pipeline's, less start-up: {on_list / (on_file - start):.2f}")
     print(f"one sentence against the import: {start / importing:.2f}")
 
 

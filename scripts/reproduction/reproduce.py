@@ -103,7 +103,8 @@ def render(grid: dict[str, Any], results: dict[str, Any]) -> Iterator[str]:
         if begun := [row for row in rows if any(x.result(results) for cell in row for x in cell)]:
             yield from _table(table, begun, results)
     if missing:
-        yield "\n## Not run\n\nGive `--only` a table's title. Core-hours are estimates, without the costly rows.\n"
+        yield "\n## Not run\n"
+        yield "Give `--only` a table's title. Core-hours are estimates, without the costly rows.\n"
         yield "| Table | Rows with runs missing | Runs | Core-hours |\n|---|---|---|---|"
         yield from missing
 

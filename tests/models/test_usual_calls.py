@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 import torch
-from tiny import TEXTS, WITHOUT_PACKAGE, new_pipeline, python, triplets
+from tiny import RECORDS, TEXTS, WITHOUT_PACKAGE, new_pipeline, python, triplets
 from transformers import Trainer, TrainingArguments
 
 import spectral_absa as absa

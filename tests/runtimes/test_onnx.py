@@ -147,7 +147,7 @@ def test_exported_graphs_run_in_onnx_runtime_alone(trained, cli, tmp_path):
 
 def test_new_weights_get_a_new_graph_and_a_wrong_graph_is_refused(trained, tmp_path, monkeypatch):
     folder = shutil.copytree(trained("triplets"), tmp_path / "model")
-    old = onnx_graphs.cached_graph(folder, "onnx")
+    old = onnx_graphs.cached_graph(folder, "onnx", whole=True)
     model, _ = absa.load_model(trained("triplets"))
     model.encoder.embeddings.LayerNorm.weight.data *= -1
     model.save_pretrained(folder)

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import Pipeline
 
@@ -70,10 +71,14 @@ class PassagePipeline(Reader, Pipeline):
 
     def _answer_batch(self, batch: Batch) -> Answer:
         with self._precision():
-            logits = {name: x.float() for name, x in self.forward(batch).items()}
-        return self.interpret({name: x.numpy() for name, x in (batch | logits).items()})
+            batch = batch | dict(self.forward(batch))
+        return self.interpret({name: _array(x) for name, x in batch.items()})
 
     def _precision(self) -> AbstractContextManager:
         """On a GPU a float32 model computes in half precision, and its weights stay as they are."""
         half = self.device.type == "cuda" and self.model.dtype == torch.float32
         return torch.autocast("cuda", torch.float16) if half else nullcontext()
+
+
+def _array(tensor: torch.Tensor) -> np.ndarray:
+    return (tensor.float() if tensor.is_floating_point() else tensor).numpy()

@@ -18,4 +18,4 @@ class TripletExtractionPipeline(TripletReader, PassagePipeline):
     def _forward(self, batch: dict[str, Tensor], **kwargs: Any) -> dict[str, Tensor]:
         if "tag_logits" not in batch:
             batch = self.model(**batch, output_triplets=False, return_dict=True)
-        return {name: batch[name] for name in LOGITS if name in batch}
+        return {name: batch[name] for name in (*LOGITS, "triplets", "scores") if name in batch}

@@ -39,6 +39,8 @@ class TripletReader(Reader):
 
     def interpret(self, batch: Arrays) -> Answer:
         """Each passage's triplets and their scores."""
+        if "triplets" in batch:  # a model that runs on its checkpoint's older code decodes them
+            return {name: batch[name].tolist() for name in ("triplets", "scores")}
         found = decode(batch, (batch["word_spans"][..., 1] > 0).sum(1).tolist(), self.config)
         return {
             "triplets": [[list(triplet) for triplet, _ in row] for row in found],
@@ -50,7 +52,7 @@ class TripletReader(Reader):
         mentions: dict[Any, dict[str, Any]] = {}
         opinions = []
         for (_, passage), output in zip(job.inputs, job.outputs, strict=True):
-            # A stored job's answers may have padding.
+            # Older code, and the jobs that it stored, pad these.
             triplets = [Triplet(*row) for row in output["triplets"] if row[-1] != IGNORE]
             for triplet, score in zip(triplets, output["scores"], strict=False):
                 terms = self._terms(job.text, passage, triplet, triplets)
