@@ -273,7 +273,8 @@ def _batches(lengths: list[int], budget: Budget) -> Iterator[list[int]]:
 
 
 def _is_collection(inputs: Any) -> bool:
-    return isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")  # as torch's data sets
+    is_indexed = hasattr(inputs, "__getitem__") and not np.isscalar(inputs)  # as torch's data sets
+    return isinstance(inputs, Iterable) or is_indexed
 
 
 def _is_array(inputs: Any) -> bool:
