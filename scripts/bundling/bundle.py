@@ -13,9 +13,11 @@ from typing import Any
 import thresholds
 import typer
 from card import write_bundled_card
+from pool_data import read, read_recipe
 
 import spectral_absa as absa
 from spectral_absa.data.readers import read_records
+from spectral_absa.data.splits import without
 from spectral_absa.evaluation.calibration import calibrated_field
 from spectral_absa.hub import bundled
 from spectral_absa.hub.compression import Weights, input_moments
@@ -50,7 +52,8 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     config = packed.model.config
     if task == "triplets":
         thresholds.remember_logits(packed)
-        fitted = thresholds.choose(packed, dev)
+        heard = without(read(read_recipe(pool).get("heard", []), "dev"), train)
+        fitted = thresholds.choose(packed, dev, heard)
     # A classifier has one temperature, which the default style, coming last, decides.
     for style, records in reversed(thresholds.by_style(dev).items()):
         config.style = style or None

@@ -46,13 +46,14 @@ def by_style(dev: list[Any]) -> dict[str, Checked]:
     return styles
 
 
-def choose(pipeline: Any, dev: list[Any]) -> dict[str, Any]:
+def choose(pipeline: Any, dev: list[Any], heard: list[Any] | None = None) -> dict[str, Any]:
     """Set and return the term threshold with the best mean F1 over the styles, and the lowest
-    threshold for a complaint that keeps to the limit on false ones.
+    threshold for a complaint that keeps to the limit on false ones, in `heard` or else in `dev`.
     """
     config, styles = pipeline.model.config, by_style(dev)
     config.implied_thresholds = {"neutral": 1}  # a plain fact stays silent
-    heard = [record for style in HEARING_STYLES for record in styles[style]]
+    parts = [heard] if heard else [styles[style] for style in HEARING_STYLES]
+    gold = [record for part in parts for record in part]
 
     def mean_f1(threshold: float) -> float:
         config.term_threshold, scores = threshold, {}
@@ -63,8 +64,8 @@ def choose(pipeline: Any, dev: list[Any]) -> dict[str, Any]:
 
     def is_quiet(threshold: float) -> bool:
         config.implied_thresholds["negative"], config.style = threshold, None
-        found = [x for style in HEARING_STYLES for x in pipeline.records(styles[style])]
-        print(f"negative {threshold}:", scores := hearing_scores(found, heard), flush=True)
+        found = [x for part in parts for x in pipeline.records(part)]
+        print(f"negative {threshold}:", scores := hearing_scores(found, gold), flush=True)
         return scores["false_complaints"] <= MOST_FALSE_COMPLAINTS
 
     config.term_threshold = max(TERM_THRESHOLDS, key=mean_f1)
