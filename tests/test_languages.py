@@ -20,6 +20,7 @@ from spectral_absa.models.passages import _join_letters
 from spectral_absa.models.table_head import _shares_token
 from spectral_absa.models.text import split_sentences
 from spectral_absa.models.translations import without_original
+from spectral_absa.reports.reviews import ReportOptions, Reviews
 
 SPANISH = "La habitación estaba muy sucia y nadie vino a limpiarla."
 GOOGLE = f"(Translated by Google) {TEXTS[0]}\n\n(Original)\n{SPANISH}"
@@ -246,3 +247,8 @@ def test_topics_named_in_english_collect_mentions_in_any_language():
     records = [x | parse_record(x) for x in records]
     found = absa.Topics(["Food", "Service", "Price"]).assign(records)
     assert [x["mentions"][0]["topic"] for x in found] == ["Service", "Food", "Price", "Food"]
+
+
+def test_language_is_a_group_of_the_report(opened):
+    records = absa.load("auto").records([TEXTS[0], SPANISH] * 3)
+    assert Reviews(records, ReportOptions(), "reviews").groups == {"language": ["en", "es"] * 3}

@@ -14,6 +14,7 @@ from .triplet_rows import ASPECT, NO_SPAN, Found, Triplet, read_spans, square_se
 
 _TURNS = {";", "but", "however", "although", "though", "whereas", "yet"}
 _TURNS |= {"pero", "mais", "aber", "maar", "но", "ama", "fakat", "però", "porém", "لكن"}
+_TURNS |= {"ma", "mas", "ale", "αλλά", "लेकिन", "nhưng", "tetapi"}
 
 
 def decode_implied(
