@@ -14,9 +14,8 @@ def describe() -> str:
     info = Path("/proc/cpuinfo")
     name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     processor = name[1] if name else platform.machine()
-    return (
-        f"{processor}, {torch.get_num_threads()} cores, {torch.backends.cpu.get_cpu_capability()}"
-    )
+    cores = f"{torch.get_num_threads()} core{'s' * (torch.get_num_threads() > 1)}"
+    return f"{processor}, {cores}, {torch.backends.cpu.get_cpu_capability()}"
 
 
 def has_bfloat16() -> bool:
