@@ -2,7 +2,7 @@
 
     python scripts/benchmarks/benchmark_command.py REVIEWS.csv [--column content]
 
-Each figure is the median of three runs that take turns, after a warm-up.
+Each figure is the median of runs that take turns, after a warm-up.
 """
 
 import statistics

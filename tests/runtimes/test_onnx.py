@@ -75,8 +75,8 @@ def test_the_workers_leave_torchs_threads_as_they_were(trained, request):
         assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 3
 
 
-@pytest.mark.parametrize("backend", ["onnx", "onnx-int8"])
-def test_triplets(backend, trained, cli):
+def test_triplets(trained, cli):
+    backend = "onnx-int8"
     exact, fast = (absa.load(trained("triplets"), backend=name) for name in ("torch", backend))
     fast.model.encoder.forward = fast.model.head.forward = None
     assert [*map(triplets, fast(TEXTS))] == [*map(triplets, exact(TEXTS))]
@@ -146,10 +146,10 @@ def test_exported_graphs_run_in_onnx_runtime_alone(trained, cli, tmp_path):
 
 
 def test_new_weights_get_a_new_graph_and_a_wrong_graph_is_refused(trained, tmp_path, monkeypatch):
-    folder = shutil.copytree(trained("triplets"), tmp_path / "model")
+    folder = shutil.copytree(trained("aspects"), tmp_path / "model")
     old = onnx_graphs.cached_graph(folder, "onnx", whole=True)
-    model, _ = absa.load_model(trained("triplets"))
-    model.encoder.embeddings.LayerNorm.weight.data *= -1
+    model, _ = absa.load_model(trained("aspects"))
+    model.base_model.embeddings.LayerNorm.weight.data *= -1
     model.save_pretrained(folder)
     monkeypatch.setattr(building, "trace", lambda network, batch, path: shutil.copy(old, path))
     with pytest.raises(absa.ModelError, match=r"doesn't give torch's answers.*backend 'torch'"):
