@@ -65,7 +65,7 @@ def test_the_records_of_one_process_also_after_a_worker_is_killed(
                 killed[0].kill()
             yield record
 
-    monkeypatch.setattr("spectral_absa.jobs.workflow.spread", spread_and_kill)
+    monkeypatch.setattr("spectral_absa.jobs.cluster.spread", spread_and_kill)
     result = cli(*arguments, "--engine", "ray", "--workers", 2, "-o", "out.jsonl")
     assert (result.status, len(killed)) == (0, 1), result.err
     assert_same(read_lines((tmp_path / "out.jsonl").read_text()), expected)
