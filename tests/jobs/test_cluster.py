@@ -57,8 +57,8 @@ def test_the_records_of_one_process_also_after_a_worker_is_killed(
     arguments = "analyze", write_jsonl(tmp_path / "in.jsonl", rows), "--model", trained("triplets")
     expected, killed = cli(*arguments).records, []
 
-    def spread_and_kill(*args, **kwargs):
-        for record in cluster.spread(*args, **kwargs):
+    def spread_and_kill(*args, spread=cluster.spread, **kwargs):
+        for record in spread(*args, **kwargs):
             if not killed:
                 family = psutil.Process().children(recursive=True)
                 killed.append(next(p for p in family if "JsonWorker" in " ".join(p.cmdline())))
