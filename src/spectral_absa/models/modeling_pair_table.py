@@ -98,7 +98,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             inner = encoded.hidden_states, encoded.attentions
         style = self.config.style_index() if style_ids is None else style_ids
         with torch.autocast("cpu", enabled=False):  # bfloat16 slows the table's small products
-            states = encoder_states.to(next(self.head.parameters()).dtype)
+            states = encoder_states.to(self.head.classifier.weight.dtype)
             logits = TableLogits(*self.head(states, word_spans, word_ids, word_bytes, style))
         lengths = (word_spans[..., 1] > 0).sum(1).tolist()
         loss = None

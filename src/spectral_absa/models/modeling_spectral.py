@@ -129,7 +129,7 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
             aspect_spans = batch["aspect_spans"]
             style_ids = None if style_ids is None else style_ids[pairs]
         encoded, mask = self.run_encoder(input_ids, mask, **kwargs), mask.bool()
-        states = encoded.last_hidden_state.to(next(self.head.parameters()).dtype)
+        states = encoded.last_hidden_state.to(self.head.classifier.weight.dtype)
         style = self.config.style_index() if style_ids is None else style_ids
         sentence = self._class_token(states, mask)
         logits, graphs = self.head(states, sentence, mask, aspect_spans, style)
