@@ -131,7 +131,7 @@ def test_running_out_of_memory_halves_the_batches(trained, monkeypatch):
     assert (list(map(triplets, extract(TEXTS[:1] * 64))), extract.room < 1) == (expected, True)
 
 
-def test_reading_ahead_as_on_a_gpu_keeps_the_order_and_the_errors(trained, monkeypatch):
+def test_reading_ahead_keeps_the_order_and_the_errors(trained, monkeypatch):
     extract, texts = absa.load(trained("triplets")), [f"{x} {i}" for i in range(60) for x in TEXTS]
     expected = list(map(triplets, extract(texts)))
     monkeypatch.setattr(extract, "_reads_ahead", lambda: True)

@@ -63,7 +63,7 @@ class PassagePipeline(Reader, Pipeline):
         return Budget(rows, tokens * self.room, cells * self.room, padding)
 
     def _reads_ahead(self) -> bool:
-        return self.device.type != "cpu"
+        return self.device.type != "cpu" or super()._reads_ahead()
 
     def _answer_batches(self, batches: Iterable[Arrays]) -> Iterable[Answer]:
         tensors = ({name: torch.from_numpy(x) for name, x in batch.items()} for batch in batches)

@@ -18,6 +18,8 @@ Answer = dict[str, list[Any]]
 
 CHUNK = 256
 """Texts read ahead, whose passages are sorted by length together. Of a list, four times that."""
+PARTS = 4
+"""Of a chunk, where one part is tokenized while the model runs on the one before."""
 MAX_TOKENS = 2048
 MAX_CELLS = 32768
 """A batch's budgets, padding included. Graphs and tables grow with the square of the length."""
@@ -122,7 +124,8 @@ class Reader:
         def start(part: list[Any]) -> list[Job]:
             return [self._start(item, options["keep_going"], options["aspects"]) for item in part]
 
-        parts = [items[i : i + CHUNK] for i in range(0, len(items), CHUNK)]
+        size = max(len(items) // PARTS + 1, CHUNK // PARTS)
+        parts = [items[i : i + size] for i in range(0, len(items), size)]
         records: list[dict[str, Any]] = []
         with ThreadPoolExecutor(1) as ahead:
             for jobs in ahead.map(start, parts) if self._reads_ahead() else [start(items)]:
@@ -207,7 +210,7 @@ class Reader:
 
     def _reads_ahead(self) -> bool:
         """Whether the next texts are tokenized while the model runs."""
-        return False
+        return getattr(self.runtime, "threads", 1) > 1
 
     def _answer_batches(self, batches: Iterable[Arrays]) -> Iterable[Answer]:
         raise NotImplementedError

@@ -7,9 +7,8 @@ Every word keeps its offsets in the text as it was given.
 import html
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 Offsets = tuple[int, int]
@@ -66,7 +65,7 @@ def split_sentences(text: str, rules: int = 2) -> list[list[Word]]:
     Args:
         rules: A config's `text_rules`.
     """
-    plain, origins = _plain_characters(unescape_breaks(text) if rules > 1 else text)
+    plain, starts, ends = _plain_characters(unescape_breaks(text) if rules > 1 else text)
     sentences: list[list[Word]] = []
     previous, position = "", 0
     for match in _word_pattern(rules).finditer(plain):
@@ -80,7 +79,7 @@ def split_sentences(text: str, rules: int = 2) -> list[list[Word]]:
             spaced = False
         else:
             spaced = bool(gap) or (previous in _PAUSES and token.isalpha())
-        start, end = origins[match.start()][0], origins[match.end() - 1][1]
+        start, end = starts[match.start()], ends[match.end() - 1]
         form = "URL" if match.lastgroup == "url" else '"' if token in _QUOTES else token
         sentences[-1].append(Word(start, end, unicodedata.normalize("NFC", form), spaced))
         previous, position = token, match.end()
@@ -123,25 +122,34 @@ def spell(words: Sequence[Word]) -> tuple[str, list[Offsets]]:
     return text, offsets
 
 
-def _plain_characters(text: str) -> tuple[str, list[Offsets]]:
-    pairs = list(_read_characters(text))
-    return "".join(character for character, _ in pairs), [origin for _, origin in pairs]
-
-
-def _read_characters(text: str) -> Iterator[tuple[str, Offsets]]:
-    """Each visible character and its origin, with HTML and the bullets of lists resolved."""
+def _plain_characters(text: str) -> tuple[str, list[int], list[int]]:
+    """The visible characters, and where in `text` each starts and ends."""
+    plain: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
     for match in _CHARACTER.finditer(text):
+        start, end = match.span()
         if match.lastgroup == "plain":  # most of any text, so it goes in bulk
-            yield from zip(match[0], pairwise(range(match.start(), match.end() + 1)), strict=True)
-        if match.lastgroup in ("plain", "style"):
-            continue
-        for character in "\n\n" if match.lastgroup else html.unescape(match.group()):
-            category = unicodedata.category(character)
-            if category in ("Cc", "Cs") and not character.isspace():
-                yield " ", match.span()
-            elif category != "Cf":
-                for plain in _PLAIN.get(character, character):
-                    yield plain, match.span()
+            plain.append(match[0])
+            starts += range(start, end)
+            ends += range(start + 1, end + 1)
+        elif match.lastgroup != "style":
+            plain.append("\n\n" if match.lastgroup else _visible(match[0]))
+            starts += [start] * len(plain[-1])
+            ends += [end] * len(plain[-1])
+    return "".join(plain), starts, ends
+
+
+def _visible(written: str) -> str:
+    """What a character, or its name in HTML, is read as."""
+    read = ""
+    for character in html.unescape(written):
+        category = unicodedata.category(character)
+        if category in ("Cc", "Cs") and not character.isspace():
+            read += " "
+        elif category != "Cf":
+            read += _PLAIN.get(character, character)
+    return read
 
 
 def _calm(sentence: list[Word], rules: int) -> list[Word]:
