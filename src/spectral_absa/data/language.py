@@ -7,8 +7,8 @@ from ..models.translations import without_original
 
 CLEAR_LEAD, SLIGHT_LEAD = 12, 2
 """In log-probability, of another language over English. "Great pizza" could be Italian."""
-SAMPLE = 1000
-"""The characters that are looked at."""
+SAMPLE, GLANCE = 1000, 250
+"""The characters that are looked at: to choose a model, and to tell English from the rest."""
 
 
 def language_of(text: str) -> str:
@@ -21,7 +21,7 @@ def language_of(text: str) -> str:
 
 def looks_foreign(text: str) -> bool:
     """Whether the part of a text that a model reads is clearly not in English."""
-    return _guess(without_original(text).strip())[1] > CLEAR_LEAD
+    return _guess(without_original(text).strip()[:GLANCE])[1] > CLEAR_LEAD
 
 
 def _guess(text: str) -> tuple[str, float]:

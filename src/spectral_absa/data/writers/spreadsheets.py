@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -123,7 +124,15 @@ def _mention_grid(records: Records, layout: Layout) -> Grid:
     return Grid(["row", *names, "text", *ours, "error"], rows())
 
 
+@lru_cache(256)
+def _csv_text(text: str) -> str:
+    """A record's cells recur in the row of each of its mentions."""
+    return guard(as_text(text))
+
+
 def _csv_cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return _csv_text(value)
     value = plain_value(value) if isinstance(value, date | time | timedelta | Decimal) else value
     return value if value is None or isinstance(value, int | float) else guard(as_text(value))
 
