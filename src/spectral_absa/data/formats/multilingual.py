@@ -1,6 +1,5 @@
 """The formats of OpeNER, DimABSA and M-ABSA."""
 
-import ast
 import json
 from collections.abc import Iterator
 from functools import partial
@@ -8,8 +7,7 @@ from typing import Any
 
 from ..files import Source
 from ..records import Entry
-from .aste import SEPARATOR
-from .quadruples import json_items, nearest_pair, places, quadruple
+from .quadruples import json_items, nearest_pair, places, quadruple, quoted_labels
 
 NEUTRAL_VALENCE = 4.5, 5.5
 """Between these, on DimABSA's scale from 1 to 9."""
@@ -68,11 +66,7 @@ def _dimabsa_record(line: str) -> dict[str, Any]:
 
 
 def _m_absa_record(line: str) -> dict[str, Any]:
-    text, _, listed = line.rpartition(SEPARATOR)
-    try:
-        labels = [(str(a), str(c), str(s)) for a, c, s in ast.literal_eval(listed)]
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        raise ValueError(f"{listed:.60} is no list of [aspect, category, sentiment]") from None
+    text, labels = quoted_labels(line, "aspect", "category", "sentiment")
     mentions = [
         {"aspect": places(text, aspect)[0], "sentiment": sentiment, "topic": topic}
         for aspect, topic, sentiment in labels

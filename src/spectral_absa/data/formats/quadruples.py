@@ -78,13 +78,18 @@ def _memd_record(item: Any) -> dict[str, Any]:
     return {"text": text.text, "mentions": mentions}
 
 
-def _quoted_record(line: str) -> dict[str, Any]:
+def quoted_labels(line: str, *fields: str) -> tuple[str, list[list[str]]]:
+    """The parts of `text####[[...], ...]`, in which each inner list has these fields."""
     text, _, listed = line.rpartition(SEPARATOR)
     try:
-        labels = [(str(a), str(c), str(s), str(o)) for a, c, s, o in ast.literal_eval(listed)]
+        labels = [zip(fields, label, strict=True) for label in ast.literal_eval(listed)]
+        return text, [[str(value) for _, value in label] for label in labels]
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        expected = "[aspect, category, sentiment, opinion]"
-        raise ValueError(f"{listed:.60} is no list of {expected}") from None
+        raise ValueError(f"{listed:.60} is no list of [{', '.join(fields)}]") from None
+
+
+def _quoted_record(line: str) -> dict[str, Any]:
+    text, labels = quoted_labels(line, "aspect", "category", "sentiment", "opinion")
     mentions = []
     for aspect, topic, sentiment, opinion in labels:
         a, o = nearest_pair(text, aspect, opinion)
