@@ -78,7 +78,25 @@ def test_the_grid_runs_what_is_missing_and_writes_the_page(roberta, tmp_path, mo
     page = (tmp_path / "page.md").read_text()
     assert page.startswith("Our words.\n")
     assert float(page.split("**")[1].split()[0]) == pytest.approx(sum(scores) / 2, abs=0.01)
-    assert ("(seeds 1, 2)<br>*published: 12.3*" in page, "too costly" in page) == (True, True)
+    # Of one epoch there is no choice.
+    chosen = f"chosen on test: {sum(scores) / 2:.2f}, at best {max(scores):.2f}"
+    assert f"(seeds 1, 2)<br>{chosen}<br>*published: 12.3*" in page
+    assert "too costly" in page
+
+
+def test_the_page_keeps_a_choice_on_test_apart_and_gives_intervals():
+    table = {"title": "T", "data": ["d"], "metrics": ["accuracy"], "seeds": [1, 2, 3]}
+    table |= {"encoder": "e", "settings": {"num_train_epochs": 2}, "baseline": "a"}
+    grid = {"table": [table | {"rows": [{"name": "a"}, {"name": "b"}]}]}
+    runs = [run for [cell] in reproduce.cells(grid, grid["table"][0]) for run in cell]
+    results = {
+        run.name: {"encoder": "e", "settings": run.settings, "hardware": "h"}
+        | {"test": {"accuracy": x}, "test_by_epoch": [{"accuracy": x + 4}, {"accuracy": x}]}
+        for run, x in zip(runs, [80, 81, 82, 83, 84, 85], strict=True)
+    }
+    page = "\n".join(reproduce.render(grid, results))
+    assert "**84.00 ± 1.00** (seeds 1, 2, 3)<br>chosen on test: 88.00, at best 89.00" in page
+    assert "| b | +3.00 | +0.7 to +5.3 |" in page  # 2.776 * sqrt(2 / 3), at 4 degrees of freedom
 
 
 class Spy:

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-from transformers import EarlyStoppingCallback, set_seed
+from transformers import EarlyStoppingCallback, TrainerCallback, set_seed
 
 from ..data.records import Checked, Record, parse_records
 from ..data.splits import without
@@ -49,6 +49,7 @@ def train(
     overwrite: bool = False,
     data_names: Sequence[str] = (),
     dev_name: str = "dev data",
+    callbacks: Iterable[TrainerCallback] = (),
 ) -> dict[str, float]:
     """Train and save a model. The same call again resumes a run that was cut short.
 
@@ -64,6 +65,7 @@ def train(
         overwrite: Replace a finished model, or another run's checkpoints.
         data_names: What the model card calls the training data.
         dev_name: What it calls the dev data.
+        callbacks: For the `Trainer`, to watch the run.
 
     Returns:
         The saved model's scores on `dev`.
@@ -89,6 +91,8 @@ def train(
         glove = given.get("word_vectors")
         start = _start(task, encoder, model, model_settings, glove, Checked(records + dev_records))
         trainer = _trainer(start, given, folder, records, dev_records, is_new=not model)
+        for callback in callbacks:
+            trainer.add_callback(callback)
         args = trainer.args
         with args.main_process_first(local=False):
             run = [task, encoder, str(model), dict(settings or {}), args.world_size]

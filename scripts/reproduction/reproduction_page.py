@@ -1,0 +1,87 @@
+"""The tables of docs/reproduction.md."""
+
+import statistics
+from collections.abc import Iterator
+from typing import Any
+
+from grid_runs import Results, Run, cells
+from scipy.stats import ttest_ind
+
+
+def render(grid: dict[str, Any], results: Results) -> Iterator[str]:
+    """The rows that have a result, and then a line for each table's other runs."""
+    missing = []
+    for table in grid["table"]:
+        rows = list(cells(grid, table))
+        lacking = [run for row in rows for cell in row for run in cell if not run.result(results)]
+        if lacking:
+            missing.append(_missing(table, lacking))
+        if begun := [row for row in rows if any(x.result(results) for cell in row for x in cell)]:
+            yield from _table(table, begun, results)
+            yield from _gains(table, begun, results)
+    if missing:
+        yield "\n## Not run\n"
+        yield "Give `--only` a table's title. Core-hours are estimates, without the costly rows.\n"
+        yield "| Table | Rows with runs missing | Runs | Core-hours |\n|---|---|---|---|"
+        yield from missing
+
+
+def _table(table: dict[str, Any], rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
+    yield f"\n### {table['title']}\n\nCells give {' / '.join(table['metrics'])}.\n"
+    yield f"| Model | Epochs | {' | '.join(table['data'])} |"
+    yield "|---" * (2 + len(table["data"])) + "|"
+    machines = set()
+    for row_runs in rows:
+        row, texts = row_runs[0][0].row, []
+        for index, runs in enumerate(row_runs):
+            done = [result for run in runs if (result := run.result(results))]
+            machines |= {result["hardware"] for result in done}
+            published = f"<br>*published: {row['published'][index]}*" if "published" in row else ""
+            texts.append(_figures(done, row) + _on_test(done) + published if done else "")
+        counts = [str(runs[0].settings["num_train_epochs"]) for runs in row_runs]
+        epochs = ", ".join(counts if len(set(counts)) > 1 else counts[:1])
+        yield f"| {row['name']} | {epochs} | {' | '.join(texts)} |"
+    yield f"\nRun on {'; '.join(sorted(machines))}."
+
+
+def _missing(table: dict[str, Any], runs: list[Run]) -> str:
+    names = (run.row["name"] + " (too costly)" * run.row.get("costly", False) for run in runs)
+    hours = sum(not run.row.get("costly") for run in runs) * table.get("core_minutes", 0) / 60
+    return f"| {table['title']} | {'; '.join(dict.fromkeys(names))} | {len(runs)} | {hours:.1f} |"
+
+
+def _figures(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
+    figures = []
+    for metric in row["metrics"]:
+        values = [result["test"][metric] for result in done if metric in result["test"]]
+        spread = f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else ""
+        figures.append(f"{statistics.fmean(values):.2f}{spread}" if values else "n/a")
+    seeds = ", ".join(str(result["settings"]["seed"]) for result in done)
+    return f"**{' / '.join(figures)}** (seed{'s' * (len(done) > 1)} {seeds})"
+
+
+def _on_test(done: list[dict[str, Any]]) -> str:
+    """The spectral paper's rule: the epoch with the best accuracy on the test split."""
+    if not all(result.get("test_by_epoch") for result in done):
+        return ""
+    best = [max(epoch["accuracy"] for epoch in result["test_by_epoch"]) for result in done]
+    highest = f", at best {max(best):.2f}" if len(best) > 1 else ""
+    return f"<br>chosen on test: {statistics.fmean(best):.2f}{highest}"
+
+
+def _gains(table: dict[str, Any], rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
+    """Each row against the table's `baseline`, on the first data set, where both have seeds."""
+    metric = table["metrics"][0]
+    scores = {
+        runs[0].row["name"]: [x["test"][metric] for run in runs if (x := run.result(results))]
+        for runs, *_ in rows
+    }
+    scores = {name: values for name, values in scores.items() if len(values) > 1}
+    if not (baseline := scores.pop(table.get("baseline"), None)) or not scores:
+        return
+    yield f"\nOn {table['data'][0]}, against {table['baseline']}:\n"
+    yield f"| Model | Gain in {metric} | 95% interval |\n|---|---|---|"
+    for name, values in scores.items():
+        low, high = ttest_ind(values, baseline, equal_var=False).confidence_interval()
+        gain = statistics.fmean(values) - statistics.fmean(baseline)
+        yield f"| {name} | {gain:+.2f} | {low:+.1f} to {high:+.1f} |"
