@@ -30,7 +30,8 @@ from spectral_absa.runtimes import hardware
 ENCODER = "FacebookAI/roberta-base"
 DATA = {"aspects": "semeval14-restaurants", "triplets": "aste-v2-14res"}
 BATCH = 32
-TIERS = {"": ["torch", "torch-bf16", "onnx", "onnx-int8"], "-fast": ["torch", "onnx-int8"]}
+BF16 = ["torch-bf16"] if hardware.has_bfloat16() else []
+TIERS = {"": ["torch", *BF16, "onnx", "onnx-int8"], "-fast": ["torch", "onnx-int8"]}
 
 
 class Contender(NamedTuple):
