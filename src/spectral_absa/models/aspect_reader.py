@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from .batching import Answer, Job
 from .inputs import Arrays, aspect_inputs
-from .reader import Answer, Job, Reader, text_of
+from .reader import Reader, text_of
 from .scoring import softmax
 from .spans import locate_aspect, make_span
 from .text import Offsets

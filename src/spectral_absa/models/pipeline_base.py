@@ -10,13 +10,14 @@ import numpy as np
 import torch
 from transformers import Pipeline
 
+from .batching import CPU_PADDING as CPU_PADDING
+from .batching import GPU_PADDING, Answer, Budget
+from .batching import MAX_CELLS as MAX_CELLS
+from .batching import MAX_TOKENS as MAX_TOKENS
+from .batching import Job as Job
 from .inputs import Arrays, Batch, Features
 from .reader import CHUNK as CHUNK
-from .reader import CPU_PADDING as CPU_PADDING
-from .reader import GPU_PADDING, Answer, Budget, Reader
-from .reader import MAX_CELLS as MAX_CELLS
-from .reader import MAX_TOKENS as MAX_TOKENS
-from .reader import Job as Job
+from .reader import Reader
 from .reader import text_of as text_of
 
 

@@ -1,52 +1,21 @@
 """Texts to records, whatever runs the model: they are cut into passages, and batched by length."""
 
-import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from .batching import CPU_PADDING, MAX_CELLS, MAX_TOKENS, Answer, Budget, Job, Work, by_length
 from .inputs import Arrays, Features, length_of, pad_arrays
-
-Answer = dict[str, list[Any]]
-"""What the model says of one passage."""
 
 CHUNK = 256
 """Texts read ahead, whose passages are sorted by length together. Of a list, four times that."""
 PARTS = 4
 """Of a chunk, where one part is tokenized while the model runs on the one before."""
-MAX_TOKENS = 2048
-MAX_CELLS = 32768
-"""A batch's budgets, padding included. Graphs and tables grow with the square of the length."""
-CPU_PADDING, GPU_PADDING = 32, 512
-"""The most padding in a batch: about the tokens that cost as much as starting another."""
-
-
-class Budget(NamedTuple):
-    """The most that a batch may hold."""
-
-    rows: int
-    tokens: float
-    cells: float
-    padding: int
-
-
-@dataclass
-class Job:
-    """One text on its way through a pipeline."""
-
-    text: Any
-    inputs: list[tuple[Features, Any]]
-    """Each passage's model input, and what `postprocess` needs to know about it."""
-    outputs: list[Answer] = field(default_factory=list)
-    error: str | None = None
-    wanted: list[tuple[int, int]] | None = None
-    """The characters that the answer should be about, if not all."""
 
 
 class Reader:
@@ -124,13 +93,17 @@ class Reader:
         def start(part: list[Any]) -> list[Job]:
             return [self._start(item, options["keep_going"], options["aspects"]) for item in part]
 
-        size = max(len(items) // PARTS + 1, CHUNK // PARTS)
-        parts = [items[i : i + size] for i in range(0, len(items), size)]
+        batch_size = options["batch_size"] or self._batch_size or sys.maxsize
+        size = max(len(items) // PARTS + 1, CHUNK // PARTS) if self._reads_ahead() else len(items)
+        jobs, rest = start(items[:size]), items[size:]
         records: list[dict[str, Any]] = []
         with ThreadPoolExecutor(1) as ahead:
-            for jobs in ahead.map(start, parts) if self._reads_ahead() else [start(items)]:
-                self._run(jobs, options["batch_size"] or self._batch_size or sys.maxsize, cache)
+            while jobs:
+                work = Work(jobs, cache)  # first, or each query would wait for the other thread
+                following = ahead.submit(start, rest[:size]) if rest else None
+                work.settle(self._answer(work.rows, batch_size))
                 records += map(self._finish, jobs)
+                jobs, rest = following.result() if following else [], rest[size:]
         return records
 
     def preprocess(self, item: Any, **kwargs: Any) -> Job:
@@ -175,23 +148,9 @@ class Reader:
             return {"text": job.text, "mentions": [], "error": job.error}
         return self.postprocess(job)
 
-    def _run(self, jobs: list[Job], batch_size: int, cache: Any) -> None:
-        rows = [row for job in jobs for row, _ in job.inputs]
-        if cache is None:
-            answers = iter(self._answer(rows, batch_size))
-        else:
-            keys = [hashlib.sha256(repr(row).encode()).digest() for row in rows]
-            known = {key: cache.get(key) for key in keys}
-            new = {key: row for key, row in zip(keys, rows, strict=True) if known[key] is None}
-            for key, answer in zip(new, self._answer([*new.values()], batch_size), strict=True):
-                known[key] = cache[key] = answer
-            answers = (known[key] for key in keys)
-        for job in jobs:
-            job.outputs = list(islice(answers, len(job.inputs)))
-
     def _answer(self, rows: list[Features], batch_size: int) -> list[Answer]:
         answers: dict[int, Answer] = {}
-        groups = list(_batches(list(map(length_of, rows)), self._budget(batch_size)))
+        groups = list(by_length(list(map(length_of, rows)), self._budget(batch_size)))
         results = self._answer_batches(self._padded([rows[i] for i in x]) for x in groups)
         for indexes, outputs in zip(groups, results, strict=True):
             for row, index in enumerate(indexes):
@@ -257,22 +216,6 @@ def text_of(item: Any) -> str:
     if not isinstance(text, str):
         raise ValueError(f"a text must be a string, not {text!r:.60}")
     return text
-
-
-def _batches(lengths: list[int], budget: Budget) -> Iterator[list[int]]:
-    """Indexes in batches of similar length, longest first, within the budget."""
-    batch: list[int] = []
-    padding = 0
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-        longest = lengths[batch[0] if batch else index]
-        room = min(budget.rows, budget.tokens // longest, budget.cells // longest**2)
-        padding += longest - lengths[index]
-        if batch and (len(batch) >= room or padding > budget.padding):
-            yield batch
-            batch, padding = [], 0
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 def _is_collection(inputs: Any) -> bool:

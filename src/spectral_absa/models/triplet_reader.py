@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from .batching import Answer, Job
 from .implied import carrying_clause
 from .inputs import IGNORE, Arrays, TableInputs
 from .passages import Passage
-from .reader import Answer, Job, Reader, text_of
+from .reader import Reader, text_of
 from .spans import Span, find_aspect, locate, make_span, text_order
 from .table_decoding import decode
 from .text import Offsets, Word

@@ -9,9 +9,10 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from ..models.aspect_reader import AspectReader
+from ..models.batching import Answer
 from ..models.inputs import Arrays
 from ..models.lookups import Lookups
-from ..models.reader import Answer, Reader
+from ..models.reader import Reader
 from ..models.triplet_reader import TripletReader
 from .onnx_graphs import SETTINGS, TOKENIZER, cached_graph
 from .runner import Runner
