@@ -252,3 +252,14 @@ def test_topics_named_in_english_collect_mentions_in_any_language():
 def test_language_is_a_group_of_the_report(opened):
     records = absa.load("auto").records([TEXTS[0], SPANISH] * 3)
     assert Reviews(records, ReportOptions(), "reviews").groups == {"language": ["en", "es"] * 3}
+
+
+def test_opener_in_any_key_order_and_with_offsets_that_miss_their_words(tmp_path):
+    def read(text):
+        item = {"opinions": [OPENER | {"Polarity": "Negative"}], "text": text, "sent_id": "1"}
+        (tmp_path / "a.json").write_text(json.dumps([item]))
+        return absa.read_dataset(tmp_path / "a.json")
+
+    assert read("La cama no es buena")[0]["mentions"][0]["aspect"]["text"] == "cama"
+    with pytest.raises(absa.DataError, match=r"a\.json, item 1: offsets 3\.\.7 hold .*not 'cama'"):
+        read("Esta cama no es buena")

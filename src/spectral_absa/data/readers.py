@@ -132,7 +132,7 @@ def _published_format(source: Source) -> Callable[[Source], Iterator[Entry]] | N
         return None if is_web_page(source) else semeval_entries
     if re.match(r'\[\s*\{\s*"raw_words"', first + second + third):
         return memd_entries
-    if re.match(r'\[\s*\{\s*"sent_id"', first + second + third) and '"Polar_expression"' in head:
+    if first.startswith("[") and re.search(r'"Polar_expression"\s*:\s*\[', head):
         return opener_entries
     if first.startswith("{") and '"Quadruplet"' in first:
         return dimabsa_entries

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from ...models.spans import check_offsets
 from ..files import Source
 from ..records import Entry
 from .quadruples import json_items, nearest_pair, places, quadruple, quoted_labels
@@ -33,7 +34,10 @@ def m_absa_entries(source: Source) -> Iterator[Entry]:
 
 def _opener_record(item: Any) -> dict[str, Any]:
     def span(term: Any) -> dict[str, int] | None:
-        ends = [int(end) for piece in term[1] for end in piece.split(":")]
+        ends: list[int] = []
+        for words, place in zip(*term, strict=True):
+            start, _, end = place.partition(":")
+            ends += check_offsets(item["text"], {"text": words, "start": start, "end": end})
         return {"start": min(ends), "end": max(ends)} if ends else None
 
     try:
