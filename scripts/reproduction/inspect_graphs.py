@@ -10,26 +10,37 @@ import torch
 import typer
 
 import spectral_absa as absa
+from spectral_absa.models.pipeline_base import PassagePipeline
+
+
+def describe(pipeline: PassagePipeline, records: list[Any]) -> dict[str, float]:
+    """Means over the sentences, for the last graph layer.
+
+    `heaviest_edge` is a token's heaviest edge to another, where a uniform graph's weighs 1.
+    `output_size` is the norm of the layer's output over that of its input.
+    `distance` is the aspects-sentiment distance.
+    """
+    sizes, peaks = [], []
+
+    def watch(_: Any, inputs: Any, outputs: Any) -> None:
+        states, [graph] = outputs
+        sizes.append(float(states.norm() / inputs[0].norm()))
+        peaks.append(float(graph.clone().fill_diagonal_(0).amax(1).mean() * len(graph)))
+
+    with pipeline.model.head.layers[-1].register_forward_hook(watch):
+        distance = absa.aspect_sentiment_distance(pipeline, records)
+    means = {"heaviest_edge": fmean(peaks), "output_size": fmean(sizes), "distance": distance}
+    return {name: round(mean, 2) for name, mean in means.items()}
 
 
 def main(model: str) -> None:
     pipeline, records = absa.load(model), absa.read_dataset("aste-v2-14res", "dev").to_list()
-    layer, passed, peaks = pipeline.model.head.layers[-1], [], []
-
-    def watch(_: Any, inputs: Any, outputs: Any) -> None:
-        states, [graph] = outputs
-        passed.append(float(states.norm() / inputs[0].norm()))
-        peaks.append(float(graph.clone().fill_diagonal_(0).amax(1).mean() * len(graph)))
-
-    with layer.register_forward_hook(watch):
-        distance = absa.aspect_sentiment_distance(pipeline, records)
-    print(f"the layer's output against its input, in size: {fmean(passed):.2f}")
-    print(f"a token's heaviest edge against a uniform graph's: {fmean(peaks):.2f}")
-    print(f"aspects-sentiment distance: {distance:.2f}")
+    print(describe(pipeline, records))
 
     torch.manual_seed(0)
+    layer = pipeline.model.head.layers[-1]
     with layer.register_forward_hook(lambda _, __, out: (out[0], torch.rand_like(out[1]))):
-        print(f"that of a random graph: {absa.aspect_sentiment_distance(pipeline, records):.2f}")
+        print(f"a random graph's distance: {absa.aspect_sentiment_distance(pipeline, records):.2f}")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from typing import Annotated, Any
 import typer
 from filelock import FileLock
 from grid_runs import Results, Run, cells
+from inspect_graphs import describe
 from reproduction_page import render
 from transformers import TrainerCallback
 
@@ -69,10 +70,9 @@ def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
         callbacks=[epochs] if task == "aspects" else [],
     )
     pipeline = absa.load(folder)
-    scores = percent(absa.evaluate_pipeline(pipeline, test))
+    scores, graph = percent(absa.evaluate_pipeline(pipeline, test)), {}
     if run.data in OPINIONS and pipeline.model.config.num_graph_layers:
-        opinions = absa.read_dataset(OPINIONS[run.data], "test")
-        scores["asd"] = round(absa.aspect_sentiment_distance(pipeline, opinions), 2)
+        graph = describe(pipeline, absa.read_dataset(OPINIONS[run.data], "test").to_list())
     shutil.rmtree(folder)
     return {
         "encoder": encoder,
@@ -80,6 +80,7 @@ def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
         "dev": percent(on_dev),
         "test": scores,
         "test_by_epoch": epochs.scores,
+        "graph": graph,
         "cpu_minutes": round((time.process_time() - start) / 60, 1),
         "hardware": hardware.describe() + ", bfloat16" * bf16,
     }

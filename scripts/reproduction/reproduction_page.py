@@ -14,15 +14,18 @@ def render(grid: dict[str, Any], results: Results) -> Iterator[str]:
     for table in grid["table"]:
         rows = list(cells(grid, table))
         lacking = [run for row in rows for cell in row for run in cell if not run.result(results)]
+        begun = [row for row in rows if any(x.result(results) for cell in row for x in cell)]
         if lacking:
-            missing.append(_missing(table, lacking))
-        if begun := [row for row in rows if any(x.result(results) for cell in row for x in cell)]:
+            missing.append(_missing(table, [x[0][0].row for x in rows if x not in begun], lacking))
+        if begun:
             yield from _table(table, begun, results)
             yield from _gains(table, begun, results)
+            yield from _graphs(begun, results)
     if missing:
         yield "\n## Not run\n"
-        yield "Give `--only` a table's title. Core-hours are estimates, without the costly rows.\n"
-        yield "| Table | Rows with runs missing | Runs | Core-hours |\n|---|---|---|---|"
+        yield "`reproduce.py --only TITLE` runs these rows, and fills the empty cells above."
+        yield "Core-hours are estimates, without the costly rows, which need `--costly`.\n"
+        yield "| Title | Rows never run | Runs missing | Core-hours |\n|---|---|---|---|"
         yield from missing
 
 
@@ -44,10 +47,10 @@ def _table(table: dict[str, Any], rows: list[list[list[Run]]], results: Results)
     yield f"\nRun on {'; '.join(sorted(machines))}."
 
 
-def _missing(table: dict[str, Any], runs: list[Run]) -> str:
-    names = (run.row["name"] + " (too costly)" * run.row.get("costly", False) for run in runs)
+def _missing(table: dict[str, Any], rows: list[dict[str, Any]], runs: list[Run]) -> str:
+    names = "; ".join(row["name"] + " (too costly)" * row.get("costly", False) for row in rows)
     hours = sum(not run.row.get("costly") for run in runs) * table.get("core_minutes", 0) / 60
-    return f"| {table['title']} | {'; '.join(dict.fromkeys(names))} | {len(runs)} | {hours:.1f} |"
+    return f"| {table['title']} | {names} | {len(runs)} | {hours:.1f} |"
 
 
 def _figures(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
@@ -56,8 +59,12 @@ def _figures(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
         values = [result["test"][metric] for result in done if metric in result["test"]]
         spread = f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else ""
         figures.append(f"{statistics.fmean(values):.2f}{spread}" if values else "n/a")
+    return f"**{' / '.join(figures)}** ({_seeds(done)})"
+
+
+def _seeds(done: list[dict[str, Any]]) -> str:
     seeds = ", ".join(str(result["settings"]["seed"]) for result in done)
-    return f"**{' / '.join(figures)}** (seed{'s' * (len(done) > 1)} {seeds})"
+    return f"seed{'s' * (len(done) > 1)} {seeds}"
 
 
 def _on_test(done: list[dict[str, Any]]) -> str:
@@ -85,3 +92,17 @@ def _gains(table: dict[str, Any], rows: list[list[list[Run]]], results: Results)
         low, high = ttest_ind(values, baseline, equal_var=False).confidence_interval()
         gain = statistics.fmean(values) - statistics.fmean(baseline)
         yield f"| {name} | {gain:+.2f} | {low:+.1f} to {high:+.1f} |"
+
+
+def _graphs(rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
+    """What each row's graph layer has learned, on the first data set."""
+    lines = []
+    for runs, *_ in rows:
+        if done := [x for run in runs if (x := run.result(results)) and x.get("graph")]:
+            names = "heaviest_edge", "output_size", "distance"
+            means = (f"{statistics.fmean(x['graph'][name] for x in done):.2f}" for name in names)
+            lines.append(f"| {runs[0].row['name']} | {_seeds(done)} | {' | '.join(means)} |")
+    if lines:
+        yield "\n| Learned graph | Runs | Heaviest edge | Output size | Distance |"
+        yield "|---" * 5 + "|"
+        yield from lines

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import behaviour
 import card
+import inspect_graphs
 import pytest
 import reproduce
 import speed_page
 from respell import NATURAL, respell
-from tiny import RECORDS, TEXTS, record, triplets, write_jsonl
+from tiny import RECORDS, TEXTS, new_pipeline, record, triplets, write_jsonl
 from variants import make_variants
 
 from spectral_absa.data.benchmarks import catalogue
@@ -92,11 +93,23 @@ def test_the_page_keeps_a_choice_on_test_apart_and_gives_intervals():
     results = {
         run.name: {"encoder": "e", "settings": run.settings, "hardware": "h"}
         | {"test": {"accuracy": x}, "test_by_epoch": [{"accuracy": x + 4}, {"accuracy": x}]}
+        | {"graph": {"heaviest_edge": x - 79, "output_size": 0.5, "distance": 2} if x > 80 else {}}
         for run, x in zip(runs, [80, 81, 82, 83, 84, 85], strict=True)
     }
     page = "\n".join(reproduce.render(grid, results))
     assert "**84.00 ± 1.00** (seeds 1, 2, 3)<br>chosen on test: 88.00, at best 89.00" in page
     assert "| b | +3.00 | +0.7 to +5.3 |" in page  # 2.776 * sqrt(2 / 3), at 4 degrees of freedom
+    assert "| a | seeds 2, 3 | 2.50 | 0.50 | 2.00 |" in page
+
+
+def test_a_graph_without_queries_is_uniform_and_a_layer_without_weights_passes_nothing(roberta):
+    pipeline = new_pipeline("aspects", roberta, graph_residual=False)
+    layer = pipeline.model.head.layers[-1]
+    assert inspect_graphs.describe(pipeline, RECORDS)["output_size"] > 0
+    for weights in layer.query.weight, layer.convolution.weight, layer.convolution.bias:
+        weights.data.zero_()
+    found = inspect_graphs.describe(pipeline, RECORDS)
+    assert (found["heaviest_edge"], found["output_size"]) == (1, 0)
 
 
 class Spy:
