@@ -64,7 +64,7 @@ class GraphLayer(nn.Module):
     A  = softmax(metric(Phi(H W_q), Phi(H W_k))), with ones on the diagonal
     H' = ReLU((A H W + b) / (row sum of A + 1))
 
-    A new layer scrambles and shrinks what the encoder knows of a word, which a short run doesn't
+    A new layer scrambles what the encoder knows of a word, which a short run is slow to
     make up for. With `residual` it gives LayerNorm(H + H') instead.
     """
 
