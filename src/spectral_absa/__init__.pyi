@@ -40,6 +40,7 @@ from .tasks.metrics import TripletMetric as TripletMetric
 from .tasks.metrics import compute_aesc_metrics as compute_aesc_metrics
 from .tasks.metrics import compute_aspect_metrics as compute_aspect_metrics
 from .tasks.metrics import compute_triplet_metrics as compute_triplet_metrics
+from .topics import KeyPoint as KeyPoint
 from .topics import Topic as Topic
 from .topics import Topics as Topics
 from .training.adapters import add_lora as add_lora

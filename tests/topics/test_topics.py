@@ -1,14 +1,14 @@
 """Topics, with the real sentence encoder, which the first run downloads."""
 
+import tomllib
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from tiny import TEXTS, record, write_jsonl
 
 import spectral_absa as absa
 from spectral_absa.data.records import parse_records
-from spectral_absa.topics import matching, ready_sets
+from spectral_absa.topics import ready_sets, statements
 
 
 def about(aspect, opinion="poor", **more):
@@ -57,47 +57,6 @@ def test_the_ready_sets():
     assert topics_in(absa.Topics.load("airlines").assign(rows)) == ["Baggage", "Service"]
 
 
-def test_discovered_topics_can_be_edited_without_the_large_model(cli):
-    write_jsonl(Path("results.jsonl"), RESULTS)
-    assert cli("topics", "results.jsonl", "-o", "t.toml").status == 0
-    assert sorted(absa.Topics.load("t.toml").names) == ["Legroom", "Meal", "Movies", "Overall"]
-    assert "--overwrite" in cli("topics", "results.jsonl", "-o", "t.toml").error
-
-    Path("t.toml").write_text(Path("t.toml").read_text().replace("[Movies]", '["On board films"]'))
-    assert cli("report", "results.jsonl", "--topics", "t.toml", "-o", "s.xlsx").status == 0
-    sheets = pd.read_excel("s.xlsx", sheet_name=None)
-    assert dict(sheets["topics"][["topic", "mentions"]].values) == {
-        "Legroom": 4,
-        "Meal": 4,
-        "On board films": 4,
-    }
-    assert sheets["reviews"]["Meal"].fillna(0).tolist() == [0] * 8 + [-1] * 4
-
-
-def test_a_larger_discovered_topic_gets_more_of_the_usual_phrases():
-    rows = [about("seat", f"poor{number}") for number in range(200)]
-    rows += [about("soup", f"cold{number}") for number in range(50)]
-    seat, soup, _ = absa.Topics.discover(rows)
-    assert (len(seat.examples), len(soup.examples)) == (1 + 80, 1 + 20)
-    assert soup.examples[:2] == ("soup", "cold0 soup")
-
-
-def test_a_discovered_name_keeps_the_capitals_of_an_acronym():
-    rows = [about(aspect) for aspect in ("ATM", "ATM", "atm", "SOUP", "soup", "soup")]
-    assert sorted(absa.Topics.discover(iter(rows)).names) == ["ATM", "Overall", "Soup"]
-
-
-@pytest.mark.parametrize(("examples", "distinct"), [(5, 1), (250, 2)])
-def test_with_many_examples_the_rest_of_the_sentence_counts(examples, distinct):
-    topics = absa.Topics(
-        absa.Topic(name, examples=tuple(f"{name} {number}" for number in range(examples)))
-        for name in ("Surgery", "Mortgage")
-    )
-    texts = (f"As for my {name}, the advice was poor." for name in topics.names)
-    rows = parse_records([record(text, ("advice", "poor", "negative")) for text in texts])
-    assert len(set(topics_in(topics.assign(rows)))) == distinct
-
-
 def test_labelled_mentions_teach_what_a_name_doesnt_say():
     labelled = [about(x, topic="Team A") for x in SEATS[0]] + [
         about(x, topic="Team B") for x in SEATS[2]
@@ -108,6 +67,28 @@ def test_labelled_mentions_teach_what_a_name_doesnt_say():
         "Team A",
         "Team B",
     ]
+
+
+def test_a_plain_sheet_of_texts_teaches_topics(cli):
+    rows = ["Comment;Topic", "No room for my knees;Team A", "Hello;", "Dinner was cold;Team B"]
+    Path("sheet.csv").write_text("\n".join(rows))
+    assert cli("topics", "sheet.csv", "--learn", "-o", "t.toml").status == 0
+    topics = absa.Topics.load("t.toml")
+    assert [x.examples for x in topics] == [("No room for my knees",), ("Dinner was cold",)]
+    assert topics_in(topics.assign([about("legroom"), about("meal")])) == ["Team A", "Team B"]
+    Path("sheet.csv").write_text("\n".join([*rows, ";Team C"]))
+    assert (
+        "5: the row has a topic and no text"
+        in cli("topics", "sheet.csv", "--learn", "-o", "u.toml").error
+    )
+
+
+def test_a_file_of_the_second_format_opens_whole(tmp_path):
+    stored = Path(__file__).parents[1] / "stored/format-2-topics.toml"
+    topics = absa.Topics.load(stored)
+    topics.save(tmp_path / "t.toml")
+    assert tomllib.loads((tmp_path / "t.toml").read_text()) == tomllib.loads(stored.read_text())
+    assert topics_in(topics.assign(RESULTS)) == ["Legroom"] * 4 + ["Movies"] * 4 + ["Meal"] * 4
 
 
 def test_a_pipeline_with_topics_is_scored_on_categories(cli, trained):
@@ -138,6 +119,9 @@ def test_a_pipeline_with_topics_is_scored_on_categories(cli, trained):
         ("[A]\nexample = []", "not 'example'"),
         ("[A]\nexamples = 'a'", "a list of texts"),
         ("", "no topics"),
+        ("[A]\nkey_points = ['Cold soup']", "needs as key_points tables"),
+        ("[A.key_points.B]\nsentiment = 'bad'", '"negative" or "positive", not \'bad\''),
+        ("[A.key_points.B]\n[C.key_points.B]", "'B' needs a title that no other has"),
     ],
 )
 def test_a_faulty_file_is_named(content, message, tmp_path):
@@ -150,7 +134,7 @@ def test_without_the_encoder_a_report_says_so_and_shows_aspects(tmp_path, monkey
     def offline(*_):
         raise absa.ModelError("topics need the sentence encoder")
 
-    monkeypatch.setattr(matching, "embed", offline)
+    monkeypatch.setattr(statements, "encode", offline)
     absa.write_report(RESULTS, tmp_path / "r.html")
-    assert "aspects only: topics need the sentence encoder" in caplog.text
+    assert "no key points: topics need the sentence encoder" in caplog.text
     assert '"topics":[]' in (tmp_path / "r.html").read_text()

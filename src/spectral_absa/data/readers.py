@@ -21,6 +21,7 @@ from .formats.labelled_tables import table_records
 from .formats.multilingual import dimabsa_entries, m_absa_entries, opener_entries
 from .formats.quadruples import ACOS_LABEL, acos_entries, memd_entries, quoted_entries
 from .formats.semeval import semeval_entries, semeval_reviews
+from .formats.topic_sheets import is_topic_sheet, topic_sheet_entries
 from .formats.twitter import POLARITIES, TARGET, twitter_entries
 from .label_checks import conflicts
 from .records import (
@@ -82,6 +83,18 @@ def read_records(
     if not records:
         raise DataError.at(data, "it holds no records")
     return records
+
+
+def read_topic_labels(data: StrPath, options: TableOptions | None = None) -> list[Record]:
+    """As `read_records`, which may also be a plain sheet of texts and their topics."""
+    options = options or TableOptions()
+    if find_benchmark(data, "train") or Path(data).is_dir():
+        return read_records(data, "train", options)
+    with open_source(data, options.encoding) as source:
+        is_table = source.head(4) in BINARY_FORMATS or not _published_format(source)
+        if is_table and is_topic_sheet(table := Table(source, options)):
+            return collect_records(topic_sheet_entries(table))
+        return _read_source(source, options)
 
 
 def read_training_data(

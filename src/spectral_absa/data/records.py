@@ -32,6 +32,7 @@ class Mention(TypedDict):
     opinion_implied: NotRequired[bool]
     """There is no opinion word, and `opinion` is the clause or sentence that carries it."""
     topic: NotRequired[str | None]
+    key_point: NotRequired[str | None]
     more_topics: NotRequired[list[str]]
     """Further topics under which a benchmark lists the same words."""
 

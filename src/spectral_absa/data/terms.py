@@ -1,4 +1,4 @@
-"""Which spellings of a term count as one."""
+"""Which spellings of a term count as one, and which way a label leans."""
 
 import html
 import unicodedata
@@ -21,6 +21,11 @@ def term_key(span: Mapping[str, Any] | None) -> str:
 def opinion_key(mention: Mapping[str, Any]) -> str:
     """As `term_key`. The clause of an implied opinion is no term."""
     return "" if mention.get("opinion_implied") else term_key(mention.get("opinion"))
+
+
+def polarity(label: str) -> int:
+    """1, -1 or 0, by whether a label has "pos" or "neg" in its name."""
+    return ("pos" in label.casefold()) - ("neg" in label.casefold())
 
 
 def merge_plurals(counts: Mapping[str, int]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..tasks.metrics import set_scores
 from ..topics import Topics
-from ..topics.phrases import topics_of
+from ..topics.entries import topics_of
 
 
 def topic_scores(topics: Topics, found: Sequence[Any], gold: Sequence[Any]) -> dict[str, float]:

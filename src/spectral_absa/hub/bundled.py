@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import snapshot_download, try_to_load_from_cache
 from safetensors import safe_open
 
 from .. import models
@@ -27,6 +27,8 @@ PLOT = "-reliability.png"
 ROUTES = {"auto": "triplets", "aspects-auto": "aspects"}
 """Names that stand for two models: this English one, and the one with "-multilingual"."""
 MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+NEEDED_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+"""With these in the cache, an encoder takes no request."""
 
 
 def bundled_names() -> list[str]:
@@ -74,7 +76,7 @@ def pack(
     config = json.loads((checkpoint / "config.json").read_text("utf-8"))
     config["base_encoder"] = hub_id(encoder)
     prefix = models.MODEL_CLASSES[config["model_type"]].base_model_prefix
-    base = _encoder_weights(_fetch_encoder(encoder, revision), prefix)
+    base = _encoder_weights(fetch_encoder(encoder, revision), prefix)
     update = compress(load_file(checkpoint / "model.safetensors"), base, rank, moments)
     if (size := sum(tensor.nbytes for tensor in update.values())) > MAX_BYTES:
         raise ValueError(f"the update takes {size:,} bytes, over {MAX_BYTES:,}; lower the rank")
@@ -100,7 +102,7 @@ def unpack(bundle: Path, checkpoint: Path) -> None:
     from .compression import apply_update
 
     metadata = _metadata(bundle)
-    encoder = _fetch_encoder(metadata["encoder"], metadata["revision"])
+    encoder = fetch_encoder(metadata["encoder"], metadata["revision"])
     logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])
     settings = json.loads(metadata["config"])
     model_class = models.MODEL_CLASSES[settings["model_type"]]
@@ -126,9 +128,13 @@ def _card(name: str) -> list[Path]:
     return [*place.glob(f"{name}.md"), *place.glob(f"{name}{PLOT}")]
 
 
-def _fetch_encoder(name: str, revision: str) -> str:
+def fetch_encoder(name: str, revision: str) -> str:
+    """The folder of a public encoder, which the first use downloads."""
     if Path(name).is_absolute():
         return name
+    cached = [try_to_load_from_cache(name, file, revision=revision) for file in NEEDED_FILES]
+    if all(isinstance(file, str) for file in cached):
+        return str(Path(str(cached[0])).parent)
     try:
         folder = snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES)
         if not any(Path(folder).glob("*.safetensors")):

@@ -12,9 +12,9 @@ from typing import Any
 from .text import Offsets, Word
 from .triplet_rows import ASPECT, NO_SPAN, Found, Triplet, read_spans, square_sentiment, term_words
 
-_TURNS = {";", "but", "however", "although", "though", "whereas", "yet"}
-_TURNS |= {"pero", "mais", "aber", "maar", "но", "ama", "fakat", "però", "porém", "لكن"}
-_TURNS |= {"ma", "mas", "ale", "αλλά", "लेकिन", "nhưng", "tetapi"}
+TURNS = {";", "but", "however", "although", "though", "whereas", "yet"}
+TURNS |= {"pero", "mais", "aber", "maar", "но", "ama", "fakat", "però", "porém", "لكن"}
+TURNS |= {"ma", "mas", "ale", "αλλά", "लेकिन", "nhưng", "tetapi"}
 
 
 def decode_implied(
@@ -44,7 +44,7 @@ def carrying_clause(
 
     That is its aspect's clause, or the one clause that no other mention has, or else all of them.
     """
-    turns = [index for index in within if words[index].form.lower() in _TURNS]
+    turns = [index for index in within if words[index].form.lower() in TURNS]
     starts, ends = [within.start, *(turn + 1 for turn in turns)], [*turns, within.stop]
     clauses = [range(first, end) for first, end in zip(starts, ends, strict=True)]
     clauses = [clause for clause in clauses if any(words[i].form.isalnum() for i in clause)]

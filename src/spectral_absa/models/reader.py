@@ -84,7 +84,7 @@ class Reader:
         options = {"batch_size": batch_size, "keep_going": keep_going, "aspects": aspects}
         while items := list(islice(inputs, size)):
             records = [_filtered(x, **filters) for x in self.answer_chunk(items, cache, **options)]
-            records = self.topics.assign(records) if self.topics else records
+            records = self.topics.assign(records, adapt=False) if self.topics else records
             yield from map(_with_columns, items, records) if is_frame else records
 
     def answer_chunk(self, items: list[Any], cache: Any, **options: Any) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
-"""Topics: the few subjects that thousands of differently worded mentions come down to."""
+"""Key points, which many reviews make in different words, and the topics that they fall under."""
 
-from .phrases import Topic
+from .entries import KeyPoint, Topic
 from .sets import Topics, TopicsSource, ready_sets
 
-__all__ = ["Topic", "Topics", "TopicsSource", "ready_sets"]
+__all__ = ["KeyPoint", "Topic", "Topics", "TopicsSource", "ready_sets"]

@@ -1,80 +1,136 @@
-"""Topics out of the results themselves: aspects with like meanings, clustered."""
+"""Key points out of statements that say the same."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ..data.terms import merge_plurals, opinion_key, term_key
-from .encoder import embed
-from .phrases import Topic, encodable
+import numpy as np
 
-Mentions = Iterable[Mapping[str, Any]]
+from .clustering import centre, cluster
+from .encoder import unit
+from .entries import SENTIMENTS, KeyPoint
+from .matching import JOINS_KEY_POINT
+from .product import without_product
+from .statements import Statements
+from .titles import choose_title
 
-MOST_ASPECTS = 600
-"""The commonest, that are clustered. The rest find their topics by matching."""
-FARTHEST = 0.6
-"""The mean cosine distance at which two clusters stay apart."""
-LEAST_SHARE = 0.004
-"""Of all aspects' mentions, that a topic needs."""
-EXAMPLES = 12
-USUAL_PHRASES = 100
-"""Further examples, which the topics share by size. Without them a small topic such as "Seat pitch"
-draws the mentions of a large one such as "Seats"."""
-LONGEST_ACRONYM = 4
-
-
-def with_aspects(records: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-    """The mentions that name an aspect."""
-    return [mention for record in records for mention in record["mentions"] if mention["aspect"]]
-
-
-def group_by_aspect(mentions: Mentions) -> dict[str, list[Mapping[str, Any]]]:
-    """The mentions of each aspect, its spellings together, and the commonest aspect first."""
-    spellings = defaultdict(list)
-    groups: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
-    for mention in mentions:
-        spellings[term_key(mention["aspect"])].append(mention)
-    for key, name in merge_plurals({key: len(own) for key, own in spellings.items()}).items():
-        groups[encodable(name)] += spellings[key]
-    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+SAME_GROUP = 0.53
+"""The least mean cosine between the statements of two groups that are joined."""
+SAME_POINT = 0.8
+"""The cosine between two groups' centres from which they make the same point."""
+MOSTLY_VAGUE = -1.0
+"""A group whose mean logit of vagueness is higher makes no key point."""
+SAYS_TITLE = 0.5
+"""The least cosine of an example with its title."""
+EXAMPLES = 15
+SECOND_POINT, FEWEST_IN_A_SECOND = 0.6, 12
+"""Statements under this mean cosine with the examples are grouped anew, if they are so many."""
+GLANCE = 8
+"""The most typical statements of a group, which tell its subject and its vagueness."""
+CANDIDATES = 200
+"""The most typical statements of a group, among which its title is chosen."""
+MOST_KEY_POINTS = {"negative": 300, "positive": 100}
+"""In one discovery."""
 
 
-def discover_topics(mentions: Mentions, most: int, encoder: str) -> list[Topic]:
-    """The largest clusters, each named after its commonest aspect."""
-    aspects = group_by_aspect(mentions)
-    total = sum(map(len, aspects.values()))
+class Found(NamedTuple):
+    """A group of statements that say the same.
 
-    def share(cluster: list[str]) -> float:
-        return sum(len(aspects[name]) for name in cluster) / total
+    Attributes:
+        point: It as a key point.
+        rows: Its statements.
+        subject: The vector of what it is about, the product's own name aside.
+    """
 
-    def topic(cluster: list[str]) -> Topic:
-        said = Counter(_phrase(m) for name in cluster for m in aspects[name] if opinion_key(m))
-        usual = [x for x, _ in said.most_common(round(USUAL_PHRASES * share(cluster)))]
-        return Topic(_title(cluster[0], aspects[cluster[0]]), "", (*cluster[:EXAMPLES], *usual))
-
-    clusters = sorted(_cluster(list(aspects)[:MOST_ASPECTS], encoder), key=share, reverse=True)
-    return [topic(cluster) for cluster in clusters[:most] if share(cluster) >= LEAST_SHARE]
+    point: KeyPoint
+    rows: np.ndarray
+    subject: np.ndarray
 
 
-def _cluster(names: list[str], encoder: str) -> list[list[str]]:
-    from sklearn.cluster import AgglomerativeClustering  # takes a second
+def fewest_reviews(statements: Statements) -> int:
+    """That a key point needs. Among few reviews, two that agree are news."""
+    return 2 if len(np.unique(statements.reviews)) < 250 else 3
 
-    clustering = AgglomerativeClustering(
-        None, metric="cosine", linkage="average", distance_threshold=FARTHEST
+
+def find_key_points(
+    statements: Statements,
+    free: np.ndarray,
+    known: Sequence[KeyPoint],
+    product: re.Pattern[str] | None,
+) -> Iterator[Found]:
+    """The groups in the statements, complaints first and then the largest.
+
+    A group is left out if its examples would join a known title, or a larger group.
+
+    Args:
+        free: (statements,) Which may be used.
+        product: Finds the words for what is reviewed.
+    """
+    titles = {point.title for point in known}
+    for sentiment, sign in SENTIMENTS.items():
+        own = [point.title for point in known if point.sentiment == sentiment]
+        earlier = statements.encode_phrases(own).points
+        rows = np.flatnonzero(free & ~statements.vague & (statements.polarities == sign))
+        waiting = _groups(statements, rows, fewest_reviews(statements))
+        while waiting and len(earlier) < len(own) + MOST_KEY_POINTS[sentiment]:
+            waiting.sort(key=lambda group: statements.repeats[group].sum())
+            found = _as_key_point(statements, group := waiting.pop(), sentiment, earlier, product)
+            if found and found.point.title not in titles:
+                titles.add(found.point.title)
+                mean = statements.encode_phrases(
+                    found.point.examples, statements.foreign[group].all()
+                ).points.mean(0)
+                earlier = np.vstack([earlier, mean])
+                # A wide group may hold a second point, which its title doesn't cover.
+                rest = group[statements.encoded[group].points @ mean < SECOND_POINT]
+                others = (
+                    _groups(statements, rest, FEWEST_IN_A_SECOND) if len(rest) < len(group) else []
+                )
+                waiting += others
+                yield found._replace(rows=np.setdiff1d(group, np.concatenate([[], *others])))
+
+
+def _as_key_point(
+    statements: Statements,
+    group: np.ndarray,
+    sentiment: str,
+    earlier: np.ndarray,
+    product: re.Pattern[str] | None,
+) -> Found | None:
+    vectors = statements.encoded[group].points
+    middle = unit(statements.repeats[group] @ vectors)
+    typical = group[np.argsort(-vectors @ middle, kind="stable")][:CANDIDATES]
+    if (earlier @ statements.encoded[typical[:EXAMPLES]].points.mean(0) >= JOINS_KEY_POINT).any():
+        return None
+    bare = without_product(statements, typical[:GLANCE], product)
+    if bare.vague.mean() > MOSTLY_VAGUE or not (title := choose_title(statements, typical, middle)):
+        return None
+    point = KeyPoint(title, sentiment, _examples(statements, typical, title, middle))
+    return Found(point, group, centre(bare.subjects))
+
+
+def _groups(statements: Statements, rows: np.ndarray, fewest: int) -> list[np.ndarray]:
+    """Those with at least this many mentions. Groups that the blocks have cut are joined again."""
+    vectors = statements.encoded.vectors
+    groups = [rows[group] for group in cluster(vectors[rows], SAME_GROUP)]
+    middles = np.array([centre(vectors[group]) for group in groups], np.float16)
+    groups = [np.concatenate([groups[i] for i in same]) for same in cluster(middles, SAME_POINT)]
+    return [group for group in groups if statements.repeats[group].sum() >= fewest]
+
+
+def _examples(
+    statements: Statements, rows: np.ndarray, title: str, middle: np.ndarray
+) -> tuple[str, ...]:
+    """The statements that are nearest to the title and the middle.
+
+    The title is one of them, so that a new title changes nothing else.
+    """
+    vectors = statements.encoded[rows].points
+    to_title = (
+        vectors @ statements.encode_phrases([title], statements.foreign[rows].all()).points[0]
     )
-    labels = clustering.fit_predict(embed(names, encoder)) if len(names) > 1 else [0] * len(names)
-    clusters = defaultdict(list)
-    for label, name in zip(labels, names, strict=True):
-        clusters[label].append(name)
-    return list(clusters.values())
-
-
-def _phrase(mention: Mapping[str, Any]) -> str:
-    return encodable(f"{opinion_key(mention)} {term_key(mention['aspect'])}")
-
-
-def _title(name: str, mentions: Mentions) -> str:
-    """A short name keeps its capitals if most people write it so."""
-    in_capitals = Counter(mention["aspect"]["text"].isupper() for mention in mentions)
-    is_acronym = len(name) <= LONGEST_ACRONYM and in_capitals[True] > in_capitals[False]
-    return name.upper() if is_acronym else name.capitalize()
+    distinct = {title.casefold(): title}
+    for index in np.argsort(-to_title - vectors @ middle, kind="stable"):
+        if to_title[index] >= SAYS_TITLE:
+            distinct.setdefault((text := statements.texts[rows[index]]).casefold(), text)
+    return tuple(distinct.values())[:EXAMPLES]

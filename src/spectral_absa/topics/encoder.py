@@ -1,38 +1,123 @@
-"""Phrases to vectors, by a small sentence encoder."""
+"""Texts to vectors, by the bundled statement encoders.
+
+One reads English, and the other any language. Their vectors lie in one space.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..errors import ModelError
+from ..hub.bundled import FOLDER
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-"""Takes the place of `ENCODER` for other languages."""
-REVISIONS = {
-    ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+BUNDLES = {
+    False: FOLDER / "statements/english.safetensors",
+    True: FOLDER / "statements/multilingual.safetensors",
 }
+"""By whether a text is foreign."""
+CHUNK = 4096
 
 
-def embed(phrases: Sequence[str], encoder: str = ENCODER) -> np.ndarray:
-    """(phrases, size) Vectors of length 1. A phrase that recurs is encoded once."""
-    distinct, places = np.unique(np.array(phrases, dtype=object), return_inverse=True)
-    vectors = open_encoder(encoder).encode(
-        distinct.tolist(), batch_size=128, normalize_embeddings=True, show_progress_bar=False
-    )
-    return vectors[places]
+@dataclass(frozen=True)
+class Encoded:
+    """Some texts as the encoder reads them, a row for each.
+
+    Attributes:
+        vectors: (texts, size) In half precision, which keeps 100,000 reviews small.
+        traits: (texts, 3) The logits of `network.TRAITS`.
+        projection: (size, size) From `points` to `subjects`.
+    """
+
+    vectors: np.ndarray
+    traits: np.ndarray
+    projection: np.ndarray
+
+    def __getitem__(self, rows: Any) -> "Encoded":
+        return Encoded(self.vectors[rows], self.traits[rows], self.projection)
+
+    def __add__(self, other: "Encoded") -> "Encoded":
+        vectors = np.concatenate([self.vectors, other.vectors])
+        return Encoded(vectors, np.concatenate([self.traits, other.traits]), self.projection)
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    @property
+    def points(self) -> np.ndarray:
+        """Unit vectors, near where two texts make the same point."""
+        return self.vectors.astype(np.float32)
+
+    @property
+    def subjects(self) -> np.ndarray:
+        """Unit vectors, near where two texts have the same topic."""
+        return unit(self.points @ self.projection)
+
+    @property
+    def vague(self) -> np.ndarray:
+        """The logit that a text says nothing specific."""
+        return self.traits[:, 0]
+
+    @property
+    def named(self) -> np.ndarray:
+        """The logit that it names a person or a brand."""
+        return self.traits[:, 1]
+
+    @property
+    def title(self) -> np.ndarray:
+        """The logit that it reads as a title."""
+        return self.traits[:, 2]
+
+
+def encode(
+    texts: Sequence[str], foreign: Sequence[bool] | bool = False, custom: str | None = None
+) -> Encoded:
+    """Encode texts.
+
+    Args:
+        foreign: For each text, or for all, whether it needs the multilingual encoder.
+        custom: A sentence-transformers model that gives the vectors in place of the bundled ones.
+    """
+    import torch
+
+    is_foreign = np.broadcast_to(foreign, len(texts))
+    projection = open_encoder(bool(len(texts) and is_foreign.all())).subject.weight.numpy().T
+    vectors = np.empty((len(texts), len(projection)), np.float16)
+    traits = np.empty((len(texts), 3), np.float32)
+    for kind in set(is_foreign.tolist()):
+        network, rows = open_encoder(kind), np.flatnonzero(is_foreign == kind)
+        for chunk in np.array_split(rows, -(-len(rows) // CHUNK)):
+            with torch.inference_mode():
+                pooled = network([texts[row] for row in chunk])
+                vectors[chunk], traits[chunk] = unit(pooled.numpy()), network.traits(pooled).numpy()
+    if custom:  # which gives no texts no width
+        vectors = open_custom(custom).encode(["", *texts], normalize_embeddings=True)[1:]
+        projection = np.eye(vectors.shape[1], dtype=np.float32)
+    return Encoded(vectors, traits, projection)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """The vectors at length 1."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 @cache
-def open_encoder(name: str) -> Any:
+def open_encoder(foreign: bool = False) -> Any:
+    """A bundled encoder. Its first use downloads the public one that it was tuned from."""
+    from .network import StatementNetwork  # takes seconds
+
+    return StatementNetwork.unpack(BUNDLES[foreign]).requires_grad_(False)
+
+
+@cache
+def open_custom(name: str) -> Any:
     """A sentence-transformers model, downloaded on first use."""
     from sentence_transformers import SentenceTransformer  # takes seconds
 
     try:
-        return SentenceTransformer(name, revision=REVISIONS.get(name), device="cpu")
+        return SentenceTransformer(name, device="cpu")
     except Exception as error:  # the Hub's client passes on the errors of its HTTP library
         raise ModelError(
             f"topics need the sentence encoder {name}, which can't be loaded "

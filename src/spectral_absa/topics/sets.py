@@ -1,51 +1,55 @@
-"""A set of topics: where it comes from, and giving mentions their topics."""
+"""A set of topics and key points: where it comes from, how it grows, and assigning it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Union
 
-from ..data.language import looks_foreign
 from ..data.records import parse_records
-from ..models.translations import find_original
-from .discovery import discover_topics, with_aspects
-from .encoder import ENCODER, MULTILINGUAL_ENCODER
-from .files import READY, read_topics, write_topics
+from ..errors import DataError
+from .clauses import clauses_of
+from .entries import OVERALL, SENTIMENTS, KeyPoint, Topic, topics_of
+from .extension import extended
+from .files import read_topics, ready_files, write_topics
 from .matching import Matcher
-from .phrases import Topic, Wording, topics_of, wordings
+from .statements import Statements
 
 TopicsSource = Union["Topics", str, PathLike[str], Iterable[str | Topic]]
 Records = Iterable[Mapping[str, Any]]
 
-FEW_EXAMPLES = 10
-MANY_EXAMPLES = 500
-"""In a whole set."""
-ENOUGH_ENGLISH = 0.3
-"""With this share of English texts, topics are discovered in those, and so get English names."""
-OVERALL = "overall"
-_SYNONYMS = dict.fromkeys(["general", "whole", "restaurant", "hotel", "product", "app"], OVERALL)
-_SYNONYMS |= {"ambience": "atmosphere", "ambiance": "atmosphere", "luggage": "baggage"}
-_SYNONYMS |= {"staff": "service", "value": "price", "cost": "price", "catering": "food"}
+MOST_TOPICS = 25
 
 
 class Topics:
-    """A set of topics, to which mentions are matched by their meaning.
+    """A set of topics and their key points, to which mentions are matched by their meaning.
 
     Args:
-        topics: Names, or `Topic`s with a description and examples.
-        encoder: A sentence-transformers model. The default gives way to a multilingual one where a
-            text, or the set itself, isn't in English.
+        topics: Names, or `Topic`s with a description, examples and key points.
+        encoder: A sentence-transformers model to use in place of the bundled encoders, for which
+            the thresholds were chosen.
+        discovered: The key points that discovery has given so far. `extend` doesn't bring back
+            those that are gone from the set.
     """
 
-    def __init__(self, topics: Iterable[str | Topic], encoder: str = ENCODER) -> None:
+    def __init__(
+        self,
+        topics: Iterable[str | Topic],
+        encoder: str | None = None,
+        discovered: Iterable[KeyPoint] = (),
+    ) -> None:
         self.topics = tuple(Topic(x.strip()) if isinstance(x, str) else x for x in topics)
-        self.encoder = encoder
-        self._matchers: dict[str, Matcher] = {}
+        self.encoder, self.discovered = encoder, tuple(discovered)
+        self._matcher = Matcher(self.topics)
         if not self.names or not all(self.names) or len(set(self.names)) < len(self.names):
             raise ValueError(f"`topics` needs distinct names that aren't empty, not {self.names}")
+        titles = Counter(point.title for point in self.key_points)
+        for title, sentiment, _ in self.key_points:
+            if not title.strip() or titles[title] > 1 or sentiment not in SENTIMENTS:
+                raise ValueError(
+                    f"the key point {title!r} needs a title that no other has, "
+                    'and the sentiment "negative" or "positive"'
+                )
 
     def __iter__(self) -> Iterator[Topic]:
         return iter(self.topics)
@@ -60,6 +64,11 @@ class Topics:
     def names(self) -> list[str]:
         """In their order."""
         return [topic.name for topic in self.topics]
+
+    @property
+    def key_points(self) -> list[KeyPoint]:
+        """Those of all the topics."""
+        return [point for topic in self.topics for point in topic.key_points]
 
     @classmethod
     def of(cls, source: TopicsSource) -> "Topics":
@@ -80,28 +89,25 @@ class Topics:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Topics":
         """Read a TOML file, or the ready set of this name."""
-        return cls(read_topics(READY / f"{path}.toml" if path in ready_sets() else Path(path)))
+        file = ready_files().get(path, Path(path)) if isinstance(path, str) else Path(path)
+        topics, discovered = read_topics(file)
+        try:
+            return cls(topics, discovered=discovered)
+        except ValueError as error:
+            raise DataError.at(file, error) from None
 
     @classmethod
-    def discover(cls, records: Records, most: int = 25, encoder: str = ENCODER) -> "Topics":
-        """Find topics in records that were analysed already.
+    def discover(
+        cls, records: Records, most: int = MOST_TOPICS, encoder: str | None = None
+    ) -> "Topics":
+        """Find key points in records that were analysed already, and group them into topics.
 
         Args:
             records: With their mentions.
-            most: The number of topics. One of them gathers remarks on the whole.
-            encoder: A sentence-transformers model.
+            most: The number of topics. One of them, Overall, gathers the vague remarks.
+            encoder: As for the class.
         """
-        named = [record for record in records if with_aspects([record])]
-        if not named:
-            raise ValueError("the results name no aspect, so there are no topics to discover")
-        english = [record for record in named if not _is_foreign(record)]
-        if encoder == ENCODER and len(english) < ENOUGH_ENGLISH * len(named):
-            encoder = MULTILINGUAL_ENCODER
-        found = discover_topics(
-            with_aspects(english if encoder == ENCODER else named), most - 1, encoder
-        )
-        overall = Topic(OVERALL.title(), examples=tuple(_glossary()[OVERALL]))
-        return cls([*(topic for topic in found if topic.name != overall.name), overall], encoder)
+        return cls([OVERALL], encoder).extend(records, most - 1)
 
     @classmethod
     def from_labels(cls, records: Records) -> "Topics":
@@ -111,15 +117,28 @@ class Topics:
             raise ValueError("no mention has a 'topic' to learn from; add that key or column")
         return cls(sorted(names))
 
+    def extend(self, records: Records | Statements, most: int = MOST_TOPICS - 1) -> "Topics":
+        """A set with all that this one has, and the further key points that the records make.
+
+        Args:
+            records: With their mentions.
+            most: The number of new topics, for key points that fit none of these.
+        """
+        statements = self._statements(records)
+        topics = extended(Matcher(self.topics, statements), self.discovered, statements, most)
+        before = {point.title for point in self.key_points}
+        added = [KeyPoint(*x[:2]) for t in topics for x in t.key_points if x.title not in before]
+        return Topics(topics, self.encoder, [*self.discovered, *added])
+
     def learn(self, records: Records) -> "Topics":
         """A set that has each labelled mention as an example of its `topic`, which may be new."""
         labelled = parse_records(records)
         topics = {topic.name.casefold(): topic for topic in (*self.from_labels(labelled), *self)}
-        examples = defaultdict(list)
+        examples: dict[str, list[str]] = defaultdict(list)
         for record in labelled:
-            for mention, wording in zip(record["mentions"], wordings(record), strict=True):
+            for mention, clause in zip(record["mentions"], clauses_of(record), strict=True):
                 for name in topics_of(mention):
-                    examples[name.casefold()].append(wording.phrase)
+                    examples[name.casefold()] += filter(None, [clause])
         order = dict.fromkeys([*map(str.casefold, self.names), *topics])
         learned = (
             topics[key]._replace(
@@ -127,87 +146,33 @@ class Topics:
             )
             for key in order
         )
-        return Topics(learned, self.encoder)
+        return Topics(learned, self.encoder, self.discovered)
 
-    def assign(self, records: Records) -> list[dict[str, Any]]:
-        """Copies of the records in which each mention has a `topic`: a name, or None."""
-        assigned: list[dict[str, Any]] = []
-        records = iter(records)
-        while chunk := list(islice(records, 4096)):
-            encoders = [self._encoder_for(record) for record in chunk]
-            asked: dict[str, list[Wording]] = defaultdict(list)
-            for record, encoder in zip(chunk, encoders, strict=True):
-                asked[encoder] += wordings(record)
-            names = {encoder: iter(self._matcher(encoder)(own)) for encoder, own in asked.items()}
-            assigned += [
-                {**record, "mentions": [_with_topic(m, next(names[x])) for m in record["mentions"]]}
-                for record, x in zip(chunk, encoders, strict=True)
-            ]
-        return assigned
+    def assign(self, records: Records | Statements, adapt: bool = True) -> list[dict[str, Any]]:
+        """Copies of the records in which each mention has a `topic`: a name, or None.
+
+        If the set has key points, each has a `key_point` too: a title, or None.
+
+        Args:
+            records: With their mentions.
+            adapt: Let the statements pull topics that have few examples and no key points towards
+                them. That is more accurate, but a text's topic then depends on the other texts.
+        """
+        statements = self._statements(records)
+        adapted = Matcher(self.topics, statements if adapt else None)
+        matcher = self._matcher if adapted.seen is None else adapted
+        return statements.labelled(matcher.labels(statements))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a TOML file, to be edited by hand and read by `load`."""
-        write_topics(self.topics, Path(path))
+        write_topics(self.topics, self.discovered, Path(path))
 
-    def _encoder_for(self, record: Mapping[str, Any]) -> str:
-        if self.encoder != ENCODER:
-            return self.encoder
-        is_foreign = self._is_foreign or (record["mentions"] and _is_foreign(record))
-        return MULTILINGUAL_ENCODER if is_foreign else ENCODER
-
-    @cached_property
-    def _is_foreign(self) -> bool:
-        return looks_foreign(", ".join(x for topic in self for x in topic.phrases[:3]))
-
-    def _matcher(self, encoder: str) -> Matcher:
-        if encoder not in self._matchers:
-            examples = sum(len(topic.examples) for topic in self)
-            self._matchers[encoder] = Matcher(self._phrases(), encoder, examples >= MANY_EXAMPLES)
-        return self._matchers[encoder]
-
-    def _phrases(self) -> dict[str | None, list[str]]:
-        """A name that the ready sets know borrows their words. So does "none", for "Loved it"."""
-        phrases: dict[str | None, list[str]] = {}
-        for topic in self.topics:
-            borrowed = [x for word in sorted(_meanings(topic)) for x in _glossary().get(word, ())]
-            phrases[topic.name] = topic.phrases + (
-                [] if len(topic.examples) > FEW_EXAMPLES else borrowed
-            )
-        if not any(
-            OVERALL in _meanings(topic) or len(topic.examples) > FEW_EXAMPLES for topic in self
-        ):
-            phrases[None] = _glossary()[OVERALL]
-        return phrases
+    def _statements(self, records: Records | Statements) -> Statements:
+        if isinstance(records, Statements):
+            return records
+        return Statements(list(records), self.encoder)
 
 
 def ready_sets() -> list[str]:
     """The names of the sets of topics that come with the package."""
-    return sorted(file.stem for file in READY.glob("*.toml"))
-
-
-def _is_foreign(record: Mapping[str, Any]) -> bool:
-    """A text too short to tell goes by its `language`, which may also be a user's own column."""
-    code = record.get("language")
-    is_marked = isinstance(code, str) and len(code) == 2 and code.lower() != "en"
-    return looks_foreign(record["text"]) or (is_marked and not find_original(record["text"]))
-
-
-def _with_topic(mention: Mapping[str, Any], topic: str | None) -> dict[str, Any]:
-    return {key: value for key, value in mention.items() if key != "more_topics"} | {"topic": topic}
-
-
-def _meanings(topic: Topic) -> set[str]:
-    """A name's words, as the glossary has them. In "HOTEL#PRICES" the hotel isn't the whole."""
-    singulars = (word if word.endswith("ss") else word.removesuffix("s") for word in topic.words)
-    meanings = {_SYNONYMS.get(word, word) for word in singulars}
-    return meanings - {OVERALL} or meanings
-
-
-@cache
-def _glossary() -> dict[str, list[str]]:
-    """What the ready sets know of each name of one word."""
-    known: dict[str, dict[str, None]] = defaultdict(dict)
-    for topic in (topic for name in ready_sets() for topic in Topics.load(name)):
-        if len(topic.words) == 1:
-            known[_meanings(topic).pop()] |= dict.fromkeys(topic.phrases)
-    return {word: list(phrases) for word, phrases in known.items()}
+    return list(ready_files())

@@ -1,0 +1,72 @@
+"""Adding to a set of topics what some statements bring, and nothing that a user took out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .discovery import Found, fewest_reviews, find_key_points
+from .entries import OTHER, OVERALL, KeyPoint, Topic
+from .grouping import find_bare_topics, find_topics
+from .matching import Matcher
+from .product import find_verdicts, product_pattern
+from .statements import Statements
+
+AGREEING = 0.5
+"""The share of a new key point's statements that must have a topic for it to go there."""
+MOST_VAGUE_EXAMPLES = 100
+
+
+def extended(
+    matcher: Matcher, discovered: Sequence[KeyPoint], statements: Statements, most: int
+) -> list[Topic]:
+    """The matcher's topics with further key points, and up to `most` new topics for the rest.
+
+    Args:
+        discovered: The key points that were ever found, which are not to be found again.
+    """
+    product = product_pattern(statements)
+    free, verdicts = matcher.key_points(statements) < 0, find_verdicts(statements, product)
+    free[verdicts] = False
+    found = list(find_key_points(statements, free, [*matcher.points, *discovered], product))
+
+    additions, homeless = _placed(_large_enough(found, matcher, statements), matcher, statements)
+    additions += find_topics(statements, homeless, most)
+    if matcher.topics == (Topic(OVERALL),):
+        verdicts = verdicts[np.argsort([len(statements.texts[x]) for x in verdicts], kind="stable")]
+        usual = verdicts[np.argsort(-statements.repeats[verdicts], kind="stable")]
+        vague = dict.fromkeys(statements.texts[row] for row in usual[:MOST_VAGUE_EXAMPLES])
+        additions = additions or find_bare_topics(statements, most)
+        additions.append(Topic(OVERALL, examples=tuple(vague)))
+
+    topics = {topic.name: topic for topic in matcher.topics}
+    names = {name.casefold(): name for name in topics}
+    for new in additions:
+        old = topics.get(names.get(new.name.casefold(), new.name), Topic(*new[:2]))
+        topics[old.name] = old._replace(
+            examples=old.examples + new.examples, key_points=old.key_points + new.key_points
+        )
+    return sorted(topics.values(), key=lambda topic: (topic.name == OVERALL, topic.name == OTHER))
+
+
+def _large_enough(found: list[Found], matcher: Matcher, statements: Statements) -> list[Found]:
+    """Each statement goes to its nearest key point, which may leave a small one with too few."""
+    points = (*matcher.points, *(new.point for new in found))
+    numbers = Matcher([Topic("All", key_points=points)]).key_points(statements)
+    sizes = statements.count_reviews(numbers, len(points))[len(matcher.points) :]
+    fewest = fewest_reviews(statements)
+    return [new for new, size in zip(found, sizes, strict=True) if size >= fewest]
+
+
+def _placed(
+    found: list[Found], matcher: Matcher, statements: Statements
+) -> tuple[list[Topic], list[Found]]:
+    """The key points that fit one of the topics, each under that one's name, and the others."""
+    subjects, placed, homeless = matcher.topics_by_subject(statements), [], []
+    for new in found:
+        votes = np.bincount(subjects[new.rows] + 1, minlength=len(matcher.topics) + 1)[1:]
+        name = matcher.topics[int(votes.argmax())].name
+        if votes.max() >= AGREEING * len(new.rows) and name not in (OVERALL, OTHER):
+            placed.append(Topic(name, key_points=(new.point,)))
+        else:
+            homeless.append(new)
+    return placed, homeless

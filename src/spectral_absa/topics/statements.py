@@ -1,0 +1,120 @@
+"""The statements in some records, each encoded once."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..data.language import looks_foreign
+from ..data.terms import merge_plurals, polarity, term_key
+from ..models.translations import find_original
+from .clauses import clauses_of
+from .encoder import Encoded, encode
+
+VAGUE = 0.0
+"""The logit above which a statement is taken to say nothing specific."""
+STOCK = 0.03
+"""The same words with no aspect in this share of the reviews may be a form's, for a blank."""
+PLAINLY_SPECIFIC = -4.0
+"""The logit that takes the place of `VAGUE` for those."""
+STRAY = 0.03
+"""The share of English phrases that may look foreign by chance."""
+
+
+class Statements:
+    """A statement is a mention's clause with its polarity. Those that recur have one row.
+
+    The rows are sorted, so that nothing depends on the order of the reviews.
+
+    Attributes:
+        texts, polarities, foreign, vague, encoded, repeats: For each row.
+        spliced: For each row, whether it leaves out words between its own.
+        rows, reviews, aspects: For each mention in turn, its row, its record's number, its aspect.
+    """
+
+    def __init__(self, records: Sequence[Mapping[str, Any]], encoder: str | None = None) -> None:
+        self.records = records
+        self.aspects: list[str] = []
+        said, reviews, verbatim = [], [], set()
+        for number, record in enumerate(records):
+            is_foreign = bool(record["mentions"]) and _is_foreign(record)
+            letters = _letters(record["text"])
+            for mention, clause in zip(record["mentions"], clauses_of(record), strict=True):
+                said.append((clause, polarity(mention["sentiment"]), is_foreign))
+                reviews.append(number)
+                verbatim.update([clause] if _letters(clause) in letters else [])
+                self.aspects.append(" ".join((mention["aspect"] or {}).get("text", "").split()))
+        rows = {statement: row for row, statement in enumerate(sorted(set(said)))}
+        self.rows = np.array([rows[statement] for statement in said], int)
+        self.reviews = np.array(reviews, int)
+        self.texts = [text for text, _, _ in rows]
+        self.polarities = np.array([sign for _, sign, _ in rows], int)
+        self.foreign = np.array([is_foreign for _, _, is_foreign in rows], bool)
+        self.spliced = np.array([text not in verbatim for text in self.texts], bool)
+        self.encoder = encoder
+        self.encoded = encode(self.texts, self.foreign.tolist(), encoder)
+        self.has_words = np.array([any(map(str.isalpha, text)) for text in self.texts], bool)
+        self.repeats = np.bincount(self.rows, minlength=len(rows))
+        bare = self.rows[np.array([not aspect for aspect in self.aspects], bool)]
+        is_stock = np.bincount(bare, minlength=len(rows)) >= max(20, STOCK * len(records))
+        limits = np.where(is_stock, PLAINLY_SPECIFIC, VAGUE)
+        self.vague = (self.encoded.vague > limits) | ~self.has_words
+
+    @cached_property
+    def aspect_names(self) -> list[str]:
+        """Each mention's aspect under the name that all its spellings share, or ""."""
+        keys = [term_key({"text": aspect}) for aspect in self.aspects]
+        names = merge_plurals(Counter(sorted(keys)))
+        return [names[key] for key in keys]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def encode_phrases(self, phrases: Sequence[str], foreign: bool = False) -> Encoded:
+        """Encode phrases of a set of topics, to be compared with statements that may be `foreign`.
+
+        Those that are statements here aren't encoded again.
+        """
+        phrases = [phrase.encode(errors="replace").decode() for phrase in phrases]
+        kinds = [foreign or looks_foreign(phrase) for phrase in phrases]
+        if sum(kinds) <= STRAY * len(kinds):  # then only all together are long enough to tell
+            kinds = [looks_foreign(", ".join(phrases))] * len(phrases)
+        rows = np.array([self._row_of(*pair) for pair in zip(phrases, kinds, strict=True)], int)
+        new = np.flatnonzero(rows < 0)
+        fresh = encode([phrases[i] for i in new], [kinds[i] for i in new], self.encoder)
+        order = np.argsort(np.concatenate([np.flatnonzero(rows >= 0), new]))
+        return (self.encoded[rows[rows >= 0]] + fresh)[order]
+
+    def _row_of(self, text: str, foreign: bool) -> int:
+        rows = range(bisect_left(self.texts, text), bisect_right(self.texts, text))
+        return next((row for row in rows if self.foreign[row] == foreign), -1)
+
+    def count_reviews(self, groups: np.ndarray, size: int) -> np.ndarray:
+        """(size,) The reviews in each group, given each row's group or -1."""
+        pairs = np.unique(np.column_stack([groups[self.rows], self.reviews]), axis=0)
+        return np.bincount(pairs[:, 0] + 1, minlength=size + 1)[1:]
+
+    def labelled(self, labels: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        """Copies of the records, in which each mention has its row's labels and no others."""
+        rows = iter(self.rows.tolist())
+
+        def relabelled(mention: Mapping[str, Any]) -> dict[str, Any]:
+            kept = {key: x for key, x in mention.items() if key not in ("more_topics", "key_point")}
+            return {**kept, **labels[next(rows)]}
+
+        return [{**x, "mentions": list(map(relabelled, x["mentions"]))} for x in self.records]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text).casefold()
+
+
+def _is_foreign(record: Mapping[str, Any]) -> bool:
+    """A text too short to tell goes by its `language`, which may also be a user's own column."""
+    code = record.get("language")
+    is_marked = isinstance(code, str) and len(code) == 2 and code.lower() != "en"
+    return looks_foreign(record["text"]) or (is_marked and not find_original(record["text"]))
