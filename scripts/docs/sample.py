@@ -2,7 +2,7 @@
 
     python scripts/docs/sample.py
 
-Three things are planted for the report to find: poor service costs the most stars, prices are
+Three things are planted for the report to find: slow service costs many stars, prices are
 faulted more from September on, and the Station branch is noisy.
 """
 
@@ -20,18 +20,17 @@ import spectral_absa as absa
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "examples/made-up-reviews.csv"
-SUBJECTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+POINTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 REVIEWS = 600
 
 
 def review(draw: random.Random, day: date, branch: str) -> tuple[int, str]:
-    worse = {"price": day.month >= 9, "noise": branch == "Station"}
     stars, sentences = draw.gauss(4.2, 0.5), []
-    for name, subject in SUBJECTS.items():
-        if draw.random() < subject["raised"] + 0.25 * worse.get(name, 0):
-            is_complaint = draw.random() < subject["faulted"] + 0.45 * worse.get(name, 0)
-            sentences.append(draw.choice(subject["complaints" if is_complaint else "praise"]))
-            stars += -subject["costs"] if is_complaint else 0.15
+    for point in POINTS.values():
+        share = point.get("later", point["share"]) if day.month >= 9 else point["share"]
+        if draw.random() < (point.get("station", share) if branch == "Station" else share):
+            sentences.append(draw.choice(point["said"]))
+            stars += point["stars"]
     draw.shuffle(sentences)
     return min(max(round(stars), 1), 5), " ".join(sentences or ["We came on a Tuesday."])
 
@@ -46,9 +45,9 @@ def main() -> None:
             branch = draw.choice(["Harbour", "Old Town", "Station"])
             table.writerow([f"{number + 1:03}", day, branch, *review(draw, day, branch)])
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        absa.analyze_file(SAMPLE, report=(report := Path(folder, "r.html")), topics="restaurants")
+        absa.analyze_file(SAMPLE, report=(report := Path(folder, "r.html")))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 1130})
+        page = browser.new_page(viewport={"width": 1200, "height": 900})
         page.goto(report.as_uri())
         page.screenshot(path=ROOT / "docs/images/report.png")
 

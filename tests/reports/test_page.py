@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from page_records import COLUMN, MARKUP, RECORDS
+from page_records import COLUMN, MARKUP, RANKED, RECORDS
 from playwright.sync_api import sync_playwright
 
 from spectral_absa import summarize, write_report
@@ -189,3 +189,41 @@ def test_versions_are_groups_even_if_none_recurs(page, tmp_path):
     page.goto((tmp_path / "versions.html").as_uri())
     assert [row[0] for row in cells(page, "#groups")] == ["3.4.10", "3.4.11", "3.4.12"]
     assert page.is_hidden("#trend")
+
+
+def test_it_opens_with_what_to_fix_and_a_topics_parts_add_up(page, tmp_path):
+    write_report(RANKED, tmp_path / "r.html")
+    page.reload()
+    headings = ["What to fix first", "What people ask for", "What people love", "Findings"]
+    assert page.locator("h2").all_text_contents()[:4] == headings
+    first, second = page.locator("#complaint li").all()
+    broken = [x["text"] for x in RANKED if "The dryers are broken" in str(x["mentions"])]
+    assert (
+        first.locator(".size").text_content() == f"{len(broken)} reviews, {len(broken) / 600:.0%}"
+    )
+    assert ("lower" in first.text_content(), "Rising" in second.text_content()) == (True, True)
+    quotes = first.locator("blockquote").all_text_contents()
+    first.locator(".size").click()
+    assert page.locator("dialog .text").all_text_contents() == broken[:50]
+    page.keyboard.press("Escape")
+
+    for name in "Machines", "The dryers are broken":
+        page.locator("#topics .fold", has_text=name).click()
+    counts = {row[0]: int(row[1]) for row in cells(page, "#topics") if len(row) > 1}
+    assert (
+        counts["Machines"] - counts["(no key point)"]
+        == counts["The dryers are broken"]
+        == len(broken)
+    )
+    assert page.locator("#topics blockquote").all_text_contents() == quotes
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_title_stays_text(page, tmp_path):
+    row = RECORDS[-2]
+    write_report(
+        [row | {"mentions": [row["mentions"][0] | {"key_point": MARKUP}]}], tmp_path / "r.html"
+    )
+    page.reload()
+    assert (page.text_content("#complaint h3"), page.locator("img").count()) == (MARKUP, 0)

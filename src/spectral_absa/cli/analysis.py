@@ -109,6 +109,7 @@ def _run(file: str | None, text: str | None, outputs: Any, **job: Any) -> None:
         screen.add([analyze_text(text, outputs, job["model"], job["aspects"])])
         screen.close(numbered=False)
         return
+    outputs = replace(outputs, key_points=screen.shows)
     tally = analyze_file(file or "-", outputs, listener=screen.add, **job)
     screen.close(numbered=True)
     print_summary(tally)

@@ -16,6 +16,7 @@ from rich.text import Text
 from .messages import printable
 
 if TYPE_CHECKING:
+    from ..reports.overview import Overview
     from ..reports.tally import Tally
 
 logger = logging.getLogger(__name__)
@@ -83,7 +84,9 @@ def print_mentions(records: Iterable[Mapping[str, Any]], *, numbered: bool) -> N
     """Print a row for each mention, with its input row's number if `numbered`."""
     records = list(records)
     further = [
-        key for key in ("topic", "column") if any(key in m for x in records for m in x["mentions"])
+        key
+        for key in ("topic", "key_point", "column")
+        if any(key in m for x in records for m in x["mentions"])
     ]
     rows: list[list[Any]] = []
     for number, record in enumerate(records, start=1):
@@ -102,21 +105,43 @@ def print_mentions(records: Iterable[Mapping[str, Any]], *, numbered: bool) -> N
 
 
 def print_summary(tally: "Tally") -> None:
-    """Print the counts and the commonest aspects, on standard error."""
+    """Print the counts, and what to fix first or else the commonest aspects, on standard error."""
     table = tally.table()
     logger.info(
         f"Rows: {tally.texts:,} "
         f"({tally.silent:,} with no mention, {tally.errors:,} with an error). "
         f"Mentions: {table['mentions'].sum():,}. Aspects: {len(table):,}."
     )
-    if len(table):
+    if tally.overview and tally.overview.key_points:
+        _print_key_points(tally.overview)
+    elif len(table):
         rows = (
             [row["aspect"], f"{row['mentions']:,}", _net(row), ", ".join(row["opinions"][:3])]
             for _, row in table.head(TOP_ASPECTS).iterrows()
         )
         print_table(["aspect", "mentions", "net sentiment", "usual words"], rows, stderr=True)
+        if not tally.overview:
+            logger.info("To see what to fix first, add --report report.html")
     if tally.first_error:
         logger.warning("The first error: %s", _plain(tally.first_error))
+
+
+def _print_key_points(overview: "Overview") -> None:
+    from ..reports.findings import percent
+    from ..reports.overview import HEADINGS, RANKING
+
+    for kind, heading in HEADINGS.items():
+        if points := overview.leading(kind):
+            columns: dict[str, list[Any]] = {
+                heading: [x.title for x in points],
+                "reviews": [f"{x.reviews:,} ({percent(x.share)})" for x in points],
+                "rating": [x.rating for x in points],
+                "trend": [x.trend and x.trend.word for x in points],
+            }
+            columns = {name: cells for name, cells in columns.items() if any(cells)}
+            print(file=sys.stderr)
+            print_table(list(columns), zip(*columns.values(), strict=True), stderr=True)
+    print(f"\n{RANKING} {overview.coverage}", file=sys.stderr)
 
 
 def _net(row: Any) -> str:

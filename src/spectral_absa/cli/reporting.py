@@ -1,6 +1,5 @@
 """The commands that work on saved results, without running the large model again."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,7 +24,7 @@ def report(
     table: Any,
 ) -> None:
     """Make the report from saved results."""
-    from ..reports.report import check_report_path, write_report
+    from ..reports.report import Report, check_report_path
     from ..reports.results import read_results
     from ..reports.tally import Tally
     from .console import print_summary, quiet_libraries
@@ -34,8 +33,10 @@ def report(
     check_report_path(output, Path(results))
     records = read_results(results, table)
     title = "standard input" if results == "-" else Path(results).name
-    write_report(records, output, title=title, topics=topics, **asdict(view))
-    print_summary(Tally(records))
+    made, tally = Report(records, title, view, topics), Tally(records)
+    made.write(output)
+    tally.overview = made.overview
+    print_summary(tally)
 
 
 @with_groups(table=g.table)
@@ -43,18 +44,18 @@ def topics(
     results: Results,
     output: Annotated[Path, Option("--output", "-o", help="The .toml file.")] = Path("topics.toml"),
     learn: Annotated[
-        bool, Option("--learn", help="Learn from mentions that are labelled with a topic.")
+        bool, Option("--learn", help="Learn from labelled mentions, or a sheet of text and topic.")
     ] = False,
     start: Annotated[
-        str | None, Option("--topics", help="With --learn, the set to improve.")
+        str | None, Option("--topics", help="A set to extend, or with --learn to improve.")
     ] = None,
     most: Annotated[int, Option(min=2, help="The most topics to discover.")] = 25,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
     *,
     table: Any,
 ) -> None:
-    """Discover topics in saved results, and write them to a file for you to edit."""
-    from ..data.readers import read_records
+    """Discover key points and topics in saved results, and write them to a file for you to edit."""
+    from ..data.readers import read_topic_labels
     from ..data.writers import check_output
     from ..reports.results import read_results
     from ..topics import Topics
@@ -66,12 +67,16 @@ def topics(
         raise FileExistsError(
             f"{output} may hold your edits; choose another file, or pass --overwrite"
         )
-    if learn or start:
-        labelled = read_records(results, "train", table)
-        found = (Topics.of(start) if start else Topics.from_labels(labelled)).learn(labelled)
+    given = Topics.of(start) if start and start != "auto" else None
+    if learn:
+        labelled = read_topic_labels(results, table)
+        found = (given or Topics.from_labels(labelled)).learn(labelled)
     else:
-        found = Topics.discover(read_results(results, table), most)
+        records = read_results(results, table)
+        found = given.extend(records, most - 1) if given else Topics.discover(records, most)
     found.save(output)
-    print_table(
-        ["topic", "examples"], ([x.name, ", ".join(x.examples[:5])] for x in found), stderr=True
+    rows = (
+        [x.name, len(x.key_points), "; ".join([*(p.title for p in x.key_points), *x.examples][:3])]
+        for x in found
     )
+    print_table(["topic", "key points", "such as"], rows, stderr=True)

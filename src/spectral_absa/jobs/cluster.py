@@ -109,7 +109,10 @@ class ColumnWorker(Worker):
         )
         task = find_task(config.task)
         further = {"opinion_implied": pa.bool_()} if finds_implied(config) else {}
-        further |= {"topic": pa.string()} if self.pipeline.topics else {}
+        if topics := self.pipeline.topics:
+            further |= dict.fromkeys(
+                ["topic", "key_point"][: 1 + bool(topics.key_points)], pa.string()
+            )
         types = {"mentions": mentions_type([] if task.FINDS_ASPECTS else config.labels, further)}
         if task.FINDS_ASPECTS and "opinion" not in task.TERMS:
             types["opinions"] = pa.list_(SPAN)

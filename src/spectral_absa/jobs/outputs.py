@@ -1,7 +1,7 @@
 """What is made of the finished records."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,10 +11,12 @@ from ..data.column_types import ColumnTypes
 from ..data.writers import Records, check_output, find_writer, write_records
 from ..data.writers.label_studio import write_tasks
 from ..data.writers.spreadsheets import refuse_too_wide
-from ..reports.report import check_report_path, with_topics, write_report
+from ..reports.overview import Overview
+from ..reports.report import Report, check_report_path
 from ..reports.reviews import ReportOptions, Reviews
 from ..topics import Topics, TopicsSource
-from ..topics.encoder import ENCODER, open_encoder
+from ..topics.encoder import open_encoder
+from ..topics.runs import with_key_points, with_topics
 from .job import FileJob
 
 
@@ -28,6 +30,7 @@ class Outputs:
         label_studio: A .json file of tasks to correct. Their labelling config goes beside it.
         topics: Names, a ready set's name, a path, a `Topics`, or "auto" to discover them.
         report_options: The columns that the report uses.
+        key_points: Find them even without a report.
     """
 
     records: str | PathLike[str] | None = None
@@ -35,12 +38,22 @@ class Outputs:
     label_studio: str | PathLike[str] | None = None
     topics: TopicsSource | None = None
     report_options: ReportOptions = field(default_factory=ReportOptions)
+    key_points: bool = False
 
     @property
     def progress(self) -> Path | None:
         """Where an unfinished run is kept."""
         target = self.records or self.report or self.label_studio
         return Path(f"{Path(target)}.progress") if target else None
+
+    @property
+    def waits_for_all(self) -> bool:
+        """Whether the topics are given once all records are there, so that they can learn from all.
+
+        Only records that stream to a listener alone get theirs one by one.
+        """
+        has_topics = self.topics not in (None, "none")
+        return has_topics and bool(self.topics == "auto" or self.progress or self.key_points)
 
     def check(self, *inputs: Path) -> None:
         """Refuse now what would fail at the end."""
@@ -57,41 +70,48 @@ class Outputs:
             check_output(tasks, *taken)
             check_output(tasks.with_suffix(".xml"), *taken)
         if self._topics not in (None, "none"):
-            open_encoder(getattr(self._topics, "encoder", ENCODER))
+            open_encoder()
 
     def check_columns(self, job: FileJob, name: str) -> None:
         """Ask now what the writers would ask at the end."""
         if str(self.records).lower().endswith(".xlsx"):
-            refuse_too_wide(len(job.names) + 11)
+            refuse_too_wide(len(job.names) + 13)
         if self.report:
             Reviews(job, self.report_options, name).check()
 
     def with_topics(self, records: Iterable[Any]) -> list[Any]:
-        """The records, with topics if any are wanted."""
+        """The records, with topics if any are asked for."""
         records = list(records)
-        return (
-            records if self._topics in (None, "none") else list(with_topics(records, self._topics))
-        )
+        if self._topics in (None, "none"):
+            return records
+        if not self.waits_for_all:
+            return self._topics.assign(records, adapt=False)
+        label = with_key_points if self.report or self.key_points else with_topics
+        return list(label(records, self._topics))
 
     def write(
         self, records: Records, title: str, labels: Sequence[str], types: ColumnTypes | None = None
-    ) -> None:
-        """Write each file that is wanted."""
-        if self.report:
-            records = list(records)
+    ) -> Overview | None:
+        """Write each file that is wanted, all with the same topics and key points.
+
+        Args:
+            records: As `with_topics` gives them.
+        """
+        report = None
+        has_key_points = self.topics == "auto" or getattr(self._topics, "key_points", None)
+        if self.report or self.key_points or (has_key_points and self.waits_for_all):
+            topics = "none" if self.topics == "none" else None  # else they have theirs already
+            report = Report(records, title, self.report_options, topics)
+            records = records if topics else list(map(dict, report.records))
         if self.records:
             write_records(records, Path(self.records), types)
-        if self.report:
-            topics = "none" if self.topics == "none" else None  # else they have theirs already
-            write_report(
-                records,
-                Path(self.report),
-                title=title,
-                topics=topics,
-                **asdict(self.report_options),
-            )
+        if report and self.report:
+            report.write(Path(self.report))
+        elif report:
+            report.reviews.ignore_unclear_dates()
         if self.label_studio:
             write_tasks(records, Path(self.label_studio), labels)
+        return report.overview if report else None
 
     @cached_property
     def _topics(self) -> Any:

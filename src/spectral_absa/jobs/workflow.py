@@ -107,7 +107,8 @@ def analyze_file(
             types = {
                 job.names[x]: kind for x, kind in job.table.contents.types.items() if x in job.names
             }
-            wanted.write(records, Path(source.name).name, pipeline.config.labels, types)
+            title, labels = Path(source.name).name, pipeline.config.labels
+            tally.overview = wanted.write(records, title, labels, types)
         except (KeyboardInterrupt, OSError):
             if wanted.progress:
                 logger.warning("Stopped. The same command carries on from here.")
@@ -203,12 +204,12 @@ def _follow(
     stored = iter(journal)
     earlier = iter(lambda: list(islice(stored, 1024)), [])
     chunks = chain(earlier, chunks)
-    if outputs.topics == "auto":  # discovery needs them all
+    if outputs.waits_for_all:
         chunks = [[record for chunk in chunks for record in chunk]]
     for chunk in map(outputs.with_topics, chunks):
         for record in chunk:
             tally.add(record)
-        kept += chunk if outputs.topics and outputs.progress else []
+        kept += chunk if outputs.waits_for_all else []
         if listener:
             listener(chunk)
     return tally, kept or journal

@@ -10,6 +10,13 @@ FEWEST = 10
 """Reviews on each side of a comparison."""
 
 
+class Subject(NamedTuple):
+    """What complaints are about: a "key_point", a "topic" or an "aspect", and its name."""
+
+    by: str
+    name: str
+
+
 class Part(NamedTuple):
     """Some reviews, and all those among which they are compared, as masks."""
 
@@ -21,7 +28,7 @@ class Part(NamedTuple):
 class Contrast(NamedTuple):
     """The complaints about a subject within a part, and in the rest."""
 
-    subject: str
+    subject: Subject
     part: Part
     complaints: int
     size: int
@@ -36,7 +43,7 @@ class Contrast(NamedTuple):
 
 
 def significant(
-    parts: Sequence[Part], complaints: Mapping[str, Collection[int]], alpha: float
+    parts: Sequence[Part], complaints: Mapping[Subject, Collection[int]], alpha: float
 ) -> list[Contrast]:
     """The contrasts that pass Fisher's exact test, surest first.
 

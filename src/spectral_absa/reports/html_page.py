@@ -10,11 +10,11 @@ from string import Template
 from typing import Any
 
 from ..data.files import write_atomically
-from ..data.terms import opinion_key
-from .findings import Findings
+from ..data.terms import opinion_key, polarity
+from .overview import HEADINGS, LEADING, RANKING, Overview, Ranked
 from .periods import usual_days
-from .reviews import Reviews
-from .tally import FEW, polarity
+from .reviews import NO_KEY_POINT
+from .tally import FEW
 
 ASSETS = Path(__file__).parent / "assets"
 SCRIPTS = (
@@ -23,16 +23,19 @@ SCRIPTS = (
     "reviews.js",
     "trend.js",
     "tables.js",
+    "opening.js",
     "state.js",
     "report.js",
 )
 
 
-def write_page(reviews: Reviews, path: Path, notice: str | None = None) -> None:
-    """Write the page. `notice` tells its reader why there are no topics."""
+def write_page(overview: Overview, path: Path, notice: str | None = None) -> None:
+    """Write the page. `notice` tells its reader why there are no key points."""
+    reviews, findings = overview.reviews, overview.findings
     mentions = [mention for record in reviews.records for mention in record["mentions"]]
     aspects = _numbered(reviews.aspect_names.values())
     topics = _numbered(reviews.subject(m, "topic") for m in mentions if reviews.has_topics)
+    titles = _numbered(point.title for point in overview.key_points)
     opinions = _numbered(filter(None, map(opinion_key, mentions)))
     found = {mention["sentiment"] for mention in mentions}
     labels = {
@@ -44,6 +47,7 @@ def write_page(reviews: Reviews, path: Path, notice: str | None = None) -> None:
         return [
             aspects[reviews.subject(mention, "aspect")],
             topics.get(reviews.subject(mention, "topic"), -1),
+            titles.get(reviews.subject(mention, "key_point"), -1),
             labels[mention["sentiment"]],
             opinions.get(opinion_key(mention), -1),
             *_offsets(mention["aspect"]),
@@ -61,10 +65,19 @@ def write_page(reviews: Reviews, path: Path, notice: str | None = None) -> None:
             record.get("error") or 0,
         ]
 
-    findings, days = Findings(reviews), list(filter(None, reviews.days))
+    days = list(filter(None, reviews.days))
     legend = {
         "aspects": list(aspects),
         "topics": list(topics),
+        "titles": list(titles),
+        "noKeyPoint": NO_KEY_POINT,
+        "keyPoints": [_key_point(point, titles[point.title]) for point in overview.key_points],
+        "opening": {
+            "headings": HEADINGS,
+            "leading": LEADING,
+            "ranking": RANKING,
+            "coverage": overview.coverage,
+        },
         "opinions": list(opinions),
         "labels": [{"name": label, "polarity": polarity(label)} for label in labels],
         "groups": [{"name": column, "values": list(values)} for column, values in groups.items()],
@@ -81,6 +94,17 @@ def write_page(reviews: Reviews, path: Path, notice: str | None = None) -> None:
         page.write(f'{before}{{"legend":{_json(legend)},"reviews":[')
         page.writelines(f"{',' * bool(i)}{_json(review_row(i))}\n" for i in range(len(reviews)))
         page.write(f"]}}{after}")
+
+
+def _key_point(point: Ranked, index: int) -> dict[str, Any]:
+    return {
+        "index": index,
+        "kind": point.kind,
+        "topic": point.topic,
+        "rating": point.rating,
+        "trend": point.trend and point.trend._asdict(),
+        "quotes": [quote[:4] for quote in point.quotes],
+    }
 
 
 def _frame(title: str) -> tuple[str, str]:

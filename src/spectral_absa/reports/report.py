@@ -2,21 +2,20 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..data.writers import check_output
 from ..errors import ModelError
-from ..topics import Topics, TopicsSource
-from ..topics.discovery import group_by_aspect, with_aspects
+from ..topics import TopicsSource
+from ..topics.runs import with_key_points
 from .html_page import write_page
+from .overview import Overview
 from .reviews import ReportOptions, Reviews
 from .workbook import write_summary
 
 logger = logging.getLogger(__name__)
-
-FEWEST_ASPECTS = 8
-"""Fewer are an overview already, so a report doesn't discover topics unasked."""
 
 Records = Iterable[Mapping[str, Any]]
 
@@ -43,32 +42,45 @@ def write_report(
         date_order: "dmy" or "mdy", where the dates leave it open.
         rating_column: The reviewers' own stars. By default it is found by its name.
         topics: Names, a ready set's name, a path, a `Topics`, "auto" to discover them, or "none".
-            By default the mentions' own, or else "auto".
+            By default the mentions' own, or else "auto". Key points are discovered where
+            the topics have none.
     """
-    records, notice = list(records), None
-    has_own = any("topic" in mention for record in records for mention in record["mentions"])
-    if topics is not None:
-        records = list(with_topics(records, topics))
-    elif not has_own and len(group_by_aspect(with_aspects(records))) >= FEWEST_ASPECTS:
+    options = ReportOptions(groups, date_column, date_order, rating_column)
+    Report(records, title, options, topics).write(Path(path))
+
+
+class Report:
+    """Records with their topics and key points, and what those show. See `write_report`.
+
+    Attributes:
+        notice: Why there are no key points, where the encoder can't be had.
+    """
+
+    def __init__(
+        self, records: Records, title: str, options: ReportOptions, topics: TopicsSource | None
+    ) -> None:
+        self.records: Sequence[Mapping[str, Any]] = list(records)
+        self.notice = None
         try:
-            records = list(with_topics(records, "auto"))
+            self.records = with_key_points(self.records, topics)
         except ModelError as error:
-            notice = f"The report shows aspects only: {error}."
-            logger.warning(notice)
-    reviews = Reviews(records, ReportOptions(groups, date_column, date_order, rating_column), title)
-    if Path(path).suffix.lower() == ".xlsx":
-        write_summary(reviews, Path(path))
-    else:
-        write_page(reviews, Path(path), notice)
+            if topics is not None:
+                raise
+            self.notice = f"The report has no key points: {error}."
+            logger.warning(self.notice)
+        self.reviews = Reviews(self.records, options, title)
 
+    @cached_property
+    def overview(self) -> Overview:
+        """What to fix first."""
+        return Overview(self.reviews)
 
-def with_topics(
-    records: Sequence[Mapping[str, Any]], topics: TopicsSource
-) -> Sequence[Mapping[str, Any]]:
-    """The records with topics: with "auto" discovered ones, and with "none" none."""
-    if topics == "none" or (topics == "auto" and not with_aspects(records)):
-        return [{**x, "mentions": [m | {"topic": None} for m in x["mentions"]]} for x in records]
-    return (Topics.discover(records) if topics == "auto" else Topics.of(topics)).assign(records)
+    def write(self, path: Path) -> None:
+        """Write a page, or to an .xlsx file the tables."""
+        if path.suffix.lower() == ".xlsx":
+            write_summary(self.overview, path)
+        else:
+            write_page(self.overview, path, self.notice)
 
 
 def check_report_path(path: Path, *others: Path) -> None:

@@ -12,15 +12,15 @@ from typing import Any
 from ..data.records import OWN_KEYS
 from ..data.tables.columns import find_column, fold
 from ..data.tables.rows import is_blank
-from ..data.terms import WHOLE, merge_plurals, term_key
+from ..data.terms import WHOLE, merge_plurals, polarity, term_key
 from .dates import Dates, find_dates
-from .tally import polarity
 
 logger = logging.getLogger(__name__)
 
 MOST_GROUPS = 200
 BLANK = "(blank)"
 NO_TOPIC = "(no topic)"
+NO_KEY_POINT = "(no key point)"
 
 _RATING_NAME = re.compile("(overall|review|reviewer|user|star)?(ratings?|stars?|score)|overall")
 _RATING = re.compile(
@@ -60,6 +60,14 @@ class Reviews:
         """Raise if the options don't fit the columns, or the dates need one."""
         _ = self.dates, self.rating_column, self.groups
 
+    def ignore_unclear_dates(self) -> None:
+        """Go on without dates, if they need an option."""
+        try:
+            _ = self.dates
+        except ValueError as error:
+            logger.warning("No trends are shown. %s", error)
+            self.dates = None
+
     @cached_property
     def columns(self) -> list[str]:
         """The user's own."""
@@ -78,7 +86,9 @@ class Reviews:
         return merge_plurals(Counter(keys))
 
     def subject(self, mention: Mapping[str, Any], by: str) -> str:
-        """A mention's "topic" or "aspect"."""
+        """A mention's "key_point", "topic" or "aspect"."""
+        if by == "key_point":
+            return str(mention.get("key_point") or NO_KEY_POINT)
         if by == "topic":
             return mention.get("topic") or NO_TOPIC
         return self.aspect_names[term_key(mention["aspect"]) or WHOLE]
@@ -128,7 +138,7 @@ class Reviews:
         return [BLANK if is_blank(cell) else str(cell).strip() for cell in cells]
 
     def complaints(self, by: str) -> dict[str, set[int]]:
-        """For each topic or aspect, the numbers of the reviews that fault it."""
+        """For each key point, topic or aspect, the numbers of the reviews that fault it."""
         return self._with_polarity(by, -1)
 
     def praise(self, by: str) -> dict[str, set[int]]:

@@ -1,4 +1,4 @@
-"""Mentions counted by topic or aspect, as data frames."""
+"""Mentions counted by key point, topic or aspect, as data frames."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,13 +9,10 @@ from typing import Any
 import pandas as pd
 
 from ..data.tables.rows import free_name
-from ..data.terms import opinion_key
+from ..data.terms import opinion_key, polarity
 from .periods import PERIODS
 from .reviews import ReportOptions, Reviews
-from .tally import FEW as FEW
-from .tally import Tally as Tally
-from .tally import net_sentiment as net_sentiment
-from .tally import polarity as polarity
+from .tally import FEW, Tally, net_sentiment
 
 Splits = Mapping[str, Sequence[str | None]]
 """For each further column of a table, each review's value."""
@@ -42,11 +39,11 @@ def summarize(
     date_column: str | None = None,
     date_order: str | None = None,
 ) -> pd.DataFrame:
-    """Count mentions: a row for each aspect or topic, most mentioned first.
+    """Count mentions: a row for each aspect, topic or key point, most mentioned first.
 
     Args:
         records: That were analysed already.
-        by: "aspect", or "topic" for records that have topics.
+        by: "aspect", or "topic" or "key_point" for records that have those.
         group: A column, for each of whose values there are rows.
         period: Likewise for each "day", "week", "month", "quarter" or "year".
         date_column: By default it is found from the content.
@@ -59,17 +56,17 @@ def summarize(
     """
     if by is None and group is None and period is None:
         return Tally(records).table()
-    if by not in (None, "aspect", "topic"):
-        raise ValueError(f"`by` must be 'aspect' or 'topic', not {by!r}")
+    if by not in (None, "aspect", "topic", "key_point"):
+        raise ValueError(f"`by` must be 'aspect', 'topic' or 'key_point', not {by!r}")
     reviews = Reviews(
         records, ReportOptions([group] if group else (), date_column, date_order), "records"
     )
-    if (
-        by == "topic"
-        and any("topic" not in m for x in reviews.records for m in x["mentions"])
-        and not reviews.has_topics
-    ):
-        raise ValueError("the mentions have no topics; give them some with Topics.assign")
+    mentions = [mention for record in reviews.records for mention in record["mentions"]]
+    if by and mentions and not any(by in mention for mention in mentions):
+        raise ValueError(
+            f"the mentions have no {by.replace('_', ' ')}s; "
+            "give them some with Topics.discover(records).assign(records)"
+        )
     splits = (reviews.groups if group else {}) | (period_split(reviews, period) if period else {})
     return breakdown(reviews, by or "aspect", splits)
 
@@ -84,7 +81,7 @@ def period_split(reviews: Reviews, period: str) -> dict[str, list[str]]:
 
 
 def breakdown(reviews: Reviews, by: str, splits: Splits) -> pd.DataFrame:
-    """A row for each topic or aspect, within each combination of the `splits`."""
+    """A row for each key point, topic or aspect, within each combination of the `splits`."""
     parts = list(zip(*splits.values(), strict=True)) or [()] * len(reviews)
     cells: dict[tuple[Any, ...], Cell] = defaultdict(Cell)
     for number, (record, part) in enumerate(zip(reviews.records, parts, strict=True)):

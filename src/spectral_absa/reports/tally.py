@@ -3,12 +3,15 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from ..data.language import looks_foreign
-from ..data.terms import WHOLE, merge_plurals, opinion_key, term_key
+from ..data.terms import WHOLE, merge_plurals, opinion_key, polarity, term_key
+
+if TYPE_CHECKING:
+    from .overview import Overview
 
 FEW = 10
 """Fewer mentions than this are shown as uncertain."""
@@ -20,6 +23,8 @@ class Tally:
     def __init__(self, records: Iterable[Mapping[str, Any]] = ()) -> None:
         self.texts = self.silent = self.foreign = self.errors = 0
         self.first_error: str | None = None
+        self.overview: Overview | None = None
+        """What to fix first, if the run looked for key points."""
         self.sentiments: dict[str, Counter[str]] = defaultdict(Counter)
         self.opinions: dict[str, Counter[str]] = defaultdict(Counter)
         for record in records:
@@ -72,11 +77,6 @@ class Tally:
         rows.sort(key=lambda row: (-row[1], row[0]))
         after = ["net", "net_low", "net_high", "uncertain", "opinions"]
         return pd.DataFrame(rows, columns=["aspect", "mentions", *labels, *after])
-
-
-def polarity(label: str) -> int:
-    """1, -1 or 0, by whether a label has "pos" or "neg" in its name."""
-    return ("pos" in label.casefold()) - ("neg" in label.casefold())
 
 
 def net_sentiment(counts: Counter[str]) -> tuple[float, float, float]:

@@ -10,32 +10,27 @@ import pandas as pd
 from ..data.files import write_atomically
 from ..data.tables.rows import free_name
 from ..data.writers.spreadsheets import Grid, write_workbook
-from .findings import Findings
+from .drivers import Driver
+from .findings import percent
+from .overview import RANKING, Overview
 from .periods import fitting_period
+from .quotes import QUOTES
 from .reviews import Reviews
 from .summary import breakdown, period_split
 from .tally import net_sentiment
 
+EFFECT = ["rating_effect", "rating_effect_low", "rating_effect_high"]
 MOST_COLUMNS = 50
 """Of aspects, in the sheet of reviews, where there are no topics."""
 
 
-def write_summary(reviews: Reviews, path: Path) -> None:
-    """Write sheets of topics, aspects, groups, periods, reviews and findings."""
-    findings = Findings(reviews)
-    by = findings.by
+def write_summary(overview: Overview, path: Path) -> None:
+    """Write sheets of key points, topics, aspects, groups, periods, reviews and findings."""
+    reviews, by = overview.reviews, overview.findings.by
     tables = {f"{x}s": breakdown(reviews, x, {}) for x in dict.fromkeys([by, "aspect"])}
-    if findings.drivers:
-        names = [
-            by,
-            "rated_complaints",
-            "rating_effect",
-            "rating_effect_low",
-            "rating_effect_high",
-            "p",
-        ]
-        drivers = pd.DataFrame(findings.drivers, columns=names).drop(columns="p")
-        tables[f"{by}s"] = tables[f"{by}s"].merge(drivers, how="left", on=by)
+    effects = [[x.subject, x.reviews, *_effect(x)] for x in overview.findings.drivers]
+    drivers = pd.DataFrame(effects, columns=[by, "rated_complaints", *EFFECT])
+    tables[f"{by}s"] = tables[f"{by}s"].merge(drivers, how="left", on=by)
     if reviews.groups:
         tables["groups"] = pd.concat(
             breakdown(reviews, by, {"column": [column] * len(values), "group": values})
@@ -44,11 +39,42 @@ def write_summary(reviews: Reviews, path: Path) -> None:
     if days := list(filter(None, reviews.days)):
         tables["periods"] = breakdown(reviews, by, period_split(reviews, fitting_period(days, 36)))
 
-    grids = {name: _grid(table) for name, table in tables.items()}
+    grids = {"key_points": _key_point_grid(overview)} if overview.key_points else {}
+    grids |= {name: _grid(table) for name, table in tables.items()}
     grids["reviews"] = _review_grid(reviews, by, tables[f"{by}s"][by].tolist()[:MOST_COLUMNS])
-    grids["findings"] = Grid(["kind", by, "finding"], [list(finding[:3]) for finding in findings])
+    grids["findings"] = Grid(["kind", by, "finding", "key_point"], _finding_rows(overview))
     with write_atomically(path) as draft:
         write_workbook(grids, draft)
+
+
+def _effect(driver: Driver | None) -> list[float | None]:
+    return [driver.effect, driver.low, driver.high] if driver else [None] * 3
+
+
+def _key_point_grid(overview: Overview) -> Grid:
+    """In the order of the page: complaints, requests and praise, each by its number of reviews."""
+    header = ["key_point", "kind", "topic", "reviews", "share", *EFFECT, "trend", "trend_detail"]
+    rows = (
+        [
+            *(x.title, x.kind, x.topic, x.reviews, x.share),
+            *_effect(x.driver),
+            *(x.trend or [None, None]),
+            *(quote.text for quote in x.quotes),
+        ]
+        for x in overview.key_points
+    )
+    return Grid([*header, *(f"quote_{number + 1}" for number in range(QUOTES))], rows)
+
+
+def _finding_rows(overview: Overview) -> Iterator[list[Any]]:
+    for x in overview.leading("complaint"):
+        text = f"\u201c{x.title}\u201d is said in {percent(x.share)} of reviews ({x.reviews:,})."
+        yield ["count", x.topic, text, x.title]
+    if overview.key_points:
+        yield ["count", None, f"{RANKING} {overview.coverage}", None]
+    topics = {point.title: point.topic for point in overview.key_points}
+    for kind, by, subject, text, _ in overview.findings:
+        yield [kind, topics[subject], text, subject] if by == "key_point" else [kind, subject, text]
 
 
 def _grid(table: pd.DataFrame) -> Grid:

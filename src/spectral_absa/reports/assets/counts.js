@@ -4,15 +4,15 @@ const { legend, reviews: rows } = JSON.parse(document.getElementById("data").tex
 
 const reviews = rows.map(([text, day, rating, groups, found, error], index) => {
   const review = { number: index + 1, text, day, rating, groups, error };
-  review.mentions = found.map(([aspect, topic, label, opinion, ...spans]) => (
-    { review, aspect, topic, label, opinion, spans }
+  review.mentions = found.map(([aspect, topic, key_point, label, opinion, ...spans]) => (
+    { review, aspect, topic, key_point, label, opinion, spans }
   ));
   return review;
 });
 const allMentions = reviews.flatMap((review) => review.mentions);
 
-// A mention's subject is its "topic" or its "aspect". Findings and groups go by the main one.
-const NAMES = { topic: legend.topics, aspect: legend.aspects };
+// A mention's subject is its "key_point", "topic" or "aspect". Groups go by the main one.
+const NAMES = { key_point: legend.titles, topic: legend.topics, aspect: legend.aspects };
 const MAIN = legend.topics.length ? "topic" : "aspect";
 
 const polarity = (mention) => legend.labels[mention.label].polarity;
@@ -27,6 +27,10 @@ function groupBy(items, keyOf) {
   }
   return groups;
 }
+
+const byKeyPoint = groupBy(allMentions, (mention) => mention.key_point);
+const mentionsOf = ({ index, kind }) =>
+  byKeyPoint.get(index).filter((mention) => polarity(mention) === (kind === "praise" ? 1 : -1));
 
 const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length || a[0] - b[0]);
 

@@ -17,7 +17,10 @@ const svg = (tag, attributes, ...children) =>
 
 const number = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const percent = (share) => `${share > 0 && share < 0.005 ? "<1" : Math.round(100 * share)}%`;
+const percent = (share) =>
+  `${share <= 0 || share >= 0.02 ? Math.round(100 * share) : share < 0.0005 ? "<0.1" : (100 * share).toFixed(1)}%`;
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const dotted = (parts) => parts.flatMap((part) => [" \u00b7 ", part]).slice(1);
 const tone = (value) => (value > 0 ? "up" : value < 0 ? "down" : "level");
 const netClass = ({ net, uncertain }) => `${tone(net)}${uncertain ? " uncertain" : ""}`;
 

@@ -9,7 +9,7 @@ function drawTotals({ chosen, mentions }) {
     silent.length && opener(`${number(silent.length)} with no mention`, "No mention", [], {}, silent),
     failed.length && opener(`${number(failed.length)} not analysed`, "Not analysed", [], {}, failed),
   ];
-  byId("totals").replaceChildren(...parts.filter(Boolean).flatMap((part) => [" \u00b7 ", part]).slice(1));
+  byId("totals").replaceChildren(...dotted(parts.filter(Boolean)));
 }
 
 function draw() {
@@ -58,9 +58,11 @@ setOptions(filters.elements.group, legend.groups.map((group, i) => [i, group.nam
 setOptions(filters.elements.period, [["", "to fit"], ...UNITS.map(({ name }) => [name, name])]);
 setOptions(byId("trend-aspect"), [
   ["", "everything"],
+  ...legend.keyPoints.slice(0, 100).map(({ index }) => [`key_point-${index}`, `\u201c${legend.titles[index]}\u201d`]),
   ...(available.topics ? rank(allMentions, "topic") : []).map(([i]) => [`topic-${i}`, `${legend.topics[i]} (topic)`]),
   ...rank(allMentions, "aspect").slice(0, 200).map(([i]) => [`aspect-${i}`, legend.aspects[i]]),
 ]);
+drawOpening();
 drawFindings();
 if (available.drivers) drawDrivers();
 

@@ -78,3 +78,17 @@ function quote(mention) {
   while (to < Math.min(characters.length, end + reach) && !ends(to - 1)) to++;
   return html("blockquote", { dir: "auto" }, highlight(mention.review.text, [mention], from, to));
 }
+
+// A key point's chosen quotes, each with its mention.
+const typicalQuotes = (point) => point.quotes.map(([review, index, from, to]) => {
+  const mention = reviews[review].mentions[index];
+  return { mention, block: html("blockquote", { dir: "auto" }, highlight(mention.review.text, [mention], from, to)) };
+});
+
+// The typical quotes that are among these mentions, and then the first others of each sentiment.
+function quotesOf(mentions, point, count) {
+  const among = new Set(mentions), typical = point ? typicalQuotes(point).filter((x) => among.has(x.mention)) : [];
+  const others = mentions.filter((mention) => !typical.some((x) => x.mention.review === mention.review));
+  const first = [...groupBy(others, (m) => m.label).values()].flatMap((said) => said.slice(0, count - typical.length));
+  return [...typical.map((x) => x.block), ...first.map(quote)];
+}

@@ -1,6 +1,6 @@
 // The findings, and the tables of topics, aspects, ratings and groups.
 
-const ASPECTS_IN_A_TOPIC = 8, QUOTES = 3;
+const PARTS_OF_A_TOPIC = 8, QUOTES = 3;
 const shown = { aspects: 15, columns: 6, groups: 20 };
 const unfolded = new Set();
 
@@ -8,9 +8,9 @@ const complaintsOn = (name) =>
   allMentions.filter((mention) => NAMES[MAIN][mention[MAIN]] === name && polarity(mention) < 0);
 
 function drawFindings() {
-  byId("findings").replaceChildren(...legend.findings.map(({ kind, subject, text, reviews: numbers }) => {
+  byId("findings").replaceChildren(...legend.findings.map(({ kind, by, subject, text, reviews: numbers }) => {
     const behind = numbers.map((index) => reviews[index]);
-    const mentions = behind.flatMap((review) => review.mentions.filter((m) => NAMES[MAIN][m[MAIN]] === subject));
+    const mentions = behind.flatMap((review) => review.mentions.filter((m) => NAMES[by][m[by]] === subject));
     const click = () => openReviews(text, mentions, behind);
     return html("li", { class: kind }, html("button", { type: "button", click }, text));
   }));
@@ -52,17 +52,27 @@ function unfolder(key, name) {
   return html("button", { type: "button", id: key, class: "fold", "aria-expanded": unfolded.has(key), click }, name);
 }
 
+// A topic's key points, or its largest aspects if there are none, and then the rest. They add up.
+function partsOf(topic, order) {
+  const by = legend.titles.length ? "key_point" : "aspect";
+  const largest = rank(topic.found, by).map(([index]) => index).filter((index) => index >= 0);
+  const named = new Set(by === "aspect" ? largest.slice(0, PARTS_OF_A_TOPIC) : largest);
+  const parts = ordered(topic.found, by, order).filter(({ index }) => named.has(index)).map((part) => ({
+    ...part, name: NAMES[by][part.index], point: by === "key_point" && legend.keyPoints.find((x) => x.index === part.index),
+  }));
+  const found = topic.found.filter((mention) => !named.has(mention[by]));
+  const name = by === "aspect" ? "(other aspects)" : legend.noKeyPoint;
+  return found.length ? [...parts, { index: "rest", name, found, score: netSentiment(found) }] : parts;
+}
+
 function topicRows(topic, total, order) {
   const name = legend.topics[topic.index], key = `topic-${topic.index}`;
   const row = subjectRow(unfolder(key, name), `${name} (topic)`, topic, total);
   if (!unfolded.has(key)) return [row];
-  const commonest = new Set(rank(topic.found, "aspect").slice(0, ASPECTS_IN_A_TOPIC).map(([index]) => index));
-  const aspects = ordered(topic.found, "aspect", order).filter(({ index }) => commonest.has(index));
-  return [row, ...aspects.flatMap((aspect) => {
-    const inner = `${key}-${aspect.index}`, own = legend.aspects[aspect.index];
-    const rows = [subjectRow(unfolder(inner, own), `${own} in ${name}`, aspect, total, { class: "inner" })];
-    const quotes = [...groupBy(aspect.found, (m) => m.label).values()].flatMap((said) => said.slice(0, QUOTES));
-    const cell = () => html("td", { colspan: columnNames("topic").length }, quotes.map(quote));
+  return [row, ...partsOf(topic, order).flatMap((part) => {
+    const inner = `${key}-${part.index}`;
+    const rows = [subjectRow(unfolder(inner, part.name), `${part.name} in ${name}`, part, total, { class: "inner" })];
+    const cell = () => html("td", { colspan: columnNames("topic").length }, quotesOf(part.found, part.point, QUOTES));
     return unfolded.has(inner) ? [...rows, html("tr", { class: "quotes" }, cell())] : rows;
   })];
 }

@@ -1,0 +1,69 @@
+"""A few whole sentences that show what a key point is."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..models.text import split_sentences
+
+QUOTES = 3
+CANDIDATES = 50
+SHORTEST, LONGEST = 50, 180
+"""Characters. A quote outside these says too little, or too much else."""
+ALIKE = 0.6
+"""The cosine from which two quotes are too alike to show both."""
+
+
+class Quote(NamedTuple):
+    """The sentence of a mention, by their numbers and its offsets."""
+
+    review: int
+    mention: int
+    start: int
+    end: int
+    text: str
+
+
+def typical_quotes(
+    title: str, places: Sequence[tuple[int, int]], records: Sequence[Mapping[str, Any]]
+) -> list[Quote]:
+    """The sentences whose wording is most like the title's and the others', of different reviews.
+
+    Args:
+        places: The numbers of each mention's review, and of the mention in it.
+    """
+    from sklearn.feature_extraction.text import TfidfVectorizer  # takes a second
+
+    one_each = list(dict(reversed(places)).items())[::-1]
+    spread = one_each[:: -(-len(one_each) // CANDIDATES)]
+    quotes = [_sentence(records[review], review, mention) for review, mention in spread]
+    wording = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), use_idf=False, binary=True)
+    vectors = wording.fit_transform([*(quote.text for quote in quotes), title])
+    cosines = (vectors @ vectors.T).toarray()
+    lengths = np.array([max(1, len(quote.text)) for quote in quotes])
+    fit = np.minimum(lengths / SHORTEST, LONGEST / lengths).clip(max=1) ** 2
+    scores = (cosines[:-1, :-1].mean(1) + 0.5 * cosines[-1, :-1]) * fit
+
+    chosen: list[int] = []
+    for limit in ALIKE, 0.99:
+        for index in np.argsort(-scores, kind="stable"):
+            if len(chosen) < QUOTES and (cosines[index, chosen] < limit).all():
+                chosen.append(index)
+    return [quotes[index] for index in dict.fromkeys(chosen) if quotes[index].text]
+
+
+def _sentence(record: Mapping[str, Any], review: int, number: int) -> Quote:
+    text, mention = record["text"], record["mentions"][number]
+    spans = list(filter(None, [mention["aspect"], mention.get("opinion")]))
+    first = min((span["start"] for span in spans), default=0)
+    last = max((span["end"] for span in spans), default=len(text))
+    own = [x for x in _sentences(text) if x[0] < last and x[1] > first]
+    start, end = (own[0][0], own[-1][1]) if own else (first, last)
+    return Quote(review, number, start, end, text[start:end])
+
+
+@lru_cache(4096)
+def _sentences(text: str) -> list[tuple[int, int]]:
+    return [(words[0].start, words[-1].end) for words in split_sentences(text)]
