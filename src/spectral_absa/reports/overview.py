@@ -69,7 +69,9 @@ class Overview:
         """How many complaints the counts leave out, in words."""
         counts = self.complaints
         rest = [f"{counts['vague']:,} are vague"] * bool(counts["vague"])
-        rest += [f"{counts['unassigned']:,} are left unassigned, as they fit none clearly"] * bool(counts["unassigned"])
+        rest += [f"{counts['unassigned']:,} are left unassigned, as they fit none clearly"] * bool(
+            counts["unassigned"]
+        )
         inside = f"Of {counts.total():,} complaints, {counts['assigned']:,} are in a key point."
         return f"{inside} {' and '.join(rest)}." if rest else inside
 

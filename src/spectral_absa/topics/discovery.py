@@ -9,18 +9,19 @@ import numpy as np
 from .clustering import centre, cluster
 from .encoder import unit
 from .entries import SENTIMENTS, KeyPoint
-from .matching import JOINS_KEY_POINT
 from .product import without_product
 from .statements import Statements
 from .titles import choose_title
 
 SAME_GROUP = 0.53
 """The least mean cosine between the statements of two groups that are joined."""
+SAME_EXAMPLES = 0.62
+"""The mean cosine with an earlier key point from which a group is only more of that."""
 SAME_POINT = 0.8
 """The cosine between two groups' centres from which they make the same point."""
 MOSTLY_VAGUE = -1.0
 """A group whose mean logit of vagueness is higher makes no key point."""
-SAYS_TITLE = 0.5
+SAYS_TITLE = 0.52
 """The least cosine of an example with its title."""
 EXAMPLES = 15
 SECOND_POINT, FEWEST_IN_A_SECOND = 0.6, 12
@@ -60,7 +61,7 @@ def find_key_points(
 ) -> Iterator[Found]:
     """The groups in the statements, complaints first and then the largest.
 
-    A group is left out if its examples would join a known title, or a larger group.
+    A group is left out if it says the same as a known title, or as a larger group.
 
     Args:
         free: (statements,) Which may be used.
@@ -100,7 +101,7 @@ def _as_key_point(
     vectors = statements.encoded[group].points
     middle = unit(statements.repeats[group] @ vectors)
     typical = group[np.argsort(-vectors @ middle, kind="stable")][:CANDIDATES]
-    if (earlier @ statements.encoded[typical[:EXAMPLES]].points.mean(0) >= JOINS_KEY_POINT).any():
+    if (earlier @ statements.encoded[typical[:EXAMPLES]].points.mean(0) >= SAME_EXAMPLES).any():
         return None
     bare = without_product(statements, typical[:GLANCE], product)
     if bare.vague.mean() > MOSTLY_VAGUE or not (title := choose_title(statements, typical, middle)):

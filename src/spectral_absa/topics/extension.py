@@ -11,8 +11,6 @@ from .matching import Matcher
 from .product import find_verdicts, product_pattern
 from .statements import Statements
 
-AGREEING = 0.5
-"""The share of a new key point's statements that must have a topic for it to go there."""
 MOST_VAGUE_EXAMPLES = 100
 
 
@@ -60,12 +58,12 @@ def _large_enough(found: list[Found], matcher: Matcher, statements: Statements) 
 def _placed(
     found: list[Found], matcher: Matcher, statements: Statements
 ) -> tuple[list[Topic], list[Found]]:
-    """The key points that fit one of the topics, each under that one's name, and the others."""
-    subjects, placed, homeless = matcher.topics_by_subject(statements), [], []
+    """The key points whose statements mostly have one topic, under its name, and the rest."""
+    numbers, placed, homeless = matcher.topics_by_subject(statements), [], []
+    names = [OTHER, *(topic.name for topic in matcher.topics)]
     for new in found:
-        votes = np.bincount(subjects[new.rows] + 1, minlength=len(matcher.topics) + 1)[1:]
-        name = matcher.topics[int(votes.argmax())].name
-        if votes.max() >= AGREEING * len(new.rows) and name not in (OVERALL, OTHER):
+        name = names[int(np.bincount(numbers[new.rows] + 1, statements.repeats[new.rows]).argmax())]
+        if name not in (OVERALL, OTHER):
             placed.append(Topic(name, key_points=(new.point,)))
         else:
             homeless.append(new)

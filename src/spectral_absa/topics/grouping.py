@@ -15,7 +15,9 @@ SHARED = 0.7
 """How much of the mean subject is taken off, so that what the whole file is about counts less."""
 RELATED = 0.2
 """The least mean cosine, after that, between two groups of related subjects that are joined."""
-SMALL = 0.12
+MOSTLY = 0.8
+"""The share of a topic that must lie in such a group, for it to be joined with another there."""
+SMALL = 0.1
 """Related topics are joined while they have at most this share of the key points' statements."""
 FITS = 0.35
 """The least cosine of a key point's own subject with its topic's name."""
@@ -68,7 +70,8 @@ def _name_each(
         for topic in _join_related(topics, subjects, shares):
             [bonus] = names.bonus([np.concatenate([groups[number] for number in topic])])
             middle = unit(np.sqrt(shares[topic]) @ subjects[topic])
-            given[topic] = names.texts[np.argmax(names.vectors @ middle + 2 * bonus)]
+            name = np.argmax(names.vectors @ middle + 2 * bonus)
+            given[topic[cosines[topic, name] >= FITS]] = names.texts[name]
     return list(given)
 
 
@@ -86,9 +89,9 @@ def _join_related(
     joined: list[np.ndarray] = []
     first: dict[int, int] = {}
     for topic in sorted(topics, key=lambda own: shares[own].sum()):
-        place = first.setdefault(
-            int(np.bincount(family[topic], shares[topic]).argmax()), len(joined)
-        )
+        parts = np.bincount(family[topic], shares[topic])
+        is_within = parts.max() >= MOSTLY * parts.sum()
+        place = first.setdefault(int(parts.argmax()), len(joined)) if is_within else len(joined)
         if place < len(joined) and shares[[*joined[place], *topic]].sum() <= SMALL:
             joined[place] = np.concatenate([joined[place], topic])
         else:

@@ -11,7 +11,7 @@ from .encoder import CHUNK, Encoded, unit
 from .entries import OVERALL, SENTIMENTS, KeyPoint, Topic
 from .statements import VAGUE, Statements
 
-JOINS_KEY_POINT = 0.65
+JOINS_KEY_POINT = 0.68
 """The least mean cosine of a statement with the nearest examples of its key point."""
 NEAREST = 5
 JOINS_TOPIC = 0.35

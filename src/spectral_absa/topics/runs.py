@@ -26,6 +26,8 @@ def with_topics(records: Records, topics: TopicsSource) -> Records:
 def with_key_points(records: Records, topics: TopicsSource | None) -> Records:
     """As `with_topics`, and with discovered key points where the topics have none.
 
+    Those never change a mention's topic.
+
     Args:
         topics: None keeps the mentions' own topics and key points, and discovers what they lack.
     """
@@ -39,15 +41,9 @@ def with_key_points(records: Records, topics: TopicsSource | None) -> Records:
     if topics in ("none", "auto") or is_few or (given := Topics.of(topics)).key_points:
         return with_topics(records, topics)
 
-    def under_given(mention: Any, found: Any) -> Any:
-        """A key point that fits none of the given topics still counts, without a topic."""
-        if not found.get("key_point"):
-            return _with_key_point(mention, found)
-        return found if found["topic"] in given.names else found | {"topic": None}
-
     statements = Statements(records, given.encoder)
-    extended = given.extend(statements)
-    return _changed(given.assign(statements), extended.assign(statements), under_given)
+    found = Topics([OVERALL], given.encoder).extend(statements).assign(statements)
+    return _changed(given.assign(statements), found, _with_key_point)
 
 
 def _changed(records: Records, others: Records, change: Callable[[Any, Any], Any]) -> Records:

@@ -18,6 +18,8 @@ CLOSE = 0.08
 """How much less typical than the most typical statement a whole one may be, as a cosine."""
 PLAIN, ODD = 0.015, 0.015
 """As cosines: the gain for a logit of reading as a title, and the loss for an unusual wording."""
+NARROW = 0.04
+"""The loss for a word that few of the statements have, and so may not be true of the rest."""
 
 _UNFIT = re.compile(r"[\d@()]|URL")
 
@@ -30,9 +32,9 @@ def choose_title(statements: Statements, rows: np.ndarray, middle: np.ndarray) -
     is_foreign = statements.foreign[rows].all()
     rows = rows[statements.foreign[rows] == is_foreign]
     texts, encoded = [statements.texts[row] for row in rows], statements.encoded[rows]
-    usage: Counter[tuple[str, str]] = Counter()
+    usage: Counter[tuple[str, ...]] = Counter()
     for text, repeats in zip(texts, statements.repeats[rows], strict=True):
-        usage.update(dict.fromkeys(_word_pairs(text), repeats))
+        usage.update(dict.fromkeys([(), *_word_pairs(text), *_long_words(text)], repeats))
 
     scores = _scores(texts, encoded, middle, usage) - CLOSE * statements.spliced[rows]
     typical = encoded.points @ middle
@@ -45,13 +47,25 @@ def choose_title(statements: Statements, rows: np.ndarray, middle: np.ndarray) -
 
 
 def _scores(
-    texts: list[str], encoded: Encoded, middle: np.ndarray, usage: Counter[tuple[str, str]]
+    texts: list[str], encoded: Encoded, middle: np.ndarray, usage: Counter[tuple[str, ...]]
 ) -> np.ndarray:
-    """Typical, plain and in the group's usual words is best. What can't be a title has -inf."""
+    """Typical, plain and in the group's usual words is best. What can't be a title has -inf.
+
+    Args:
+        usage: The statements that have each word and each pair, and under () all of them.
+    """
     fits = np.array([len(text) <= LONGEST and not _UNFIT.search(text) for text in texts], bool)
     has_capitals = np.array([bool(re.search(".[A-HJ-Z]", text)) for text in texts], bool)
     oddity = np.array([sum(max(1, usage[x]) ** -0.5 for x in _word_pairs(text)) for text in texts])
-    scores = encoded.points @ middle + PLAIN * encoded.title - ODD * oddity
+    narrowness = [
+        sum(max(0, 1 - 3 * usage[x] / usage[()]) for x in _long_words(text)) for text in texts
+    ]
+    scores = (
+        encoded.points @ middle
+        + PLAIN * encoded.title
+        - ODD * oddity
+        - NARROW * np.array(narrowness)
+    )
     is_allowed = fits & (encoded.named < 0) & (encoded.vague < 0)
     return np.where(is_allowed, scores - CLOSE / 2 * has_capitals, -np.inf)
 
@@ -59,6 +73,11 @@ def _scores(
 def _word_pairs(text: str) -> list[tuple[str, str]]:
     """With its start and its end."""
     return list(pairwise(["", *text.lower().split(), ""]))
+
+
+def _long_words(text: str) -> list[tuple[str]]:
+    """Their first letters, which most forms of a word share."""
+    return [(word[:4],) for word in re.findall(r"\w{4,}", text.lower())]
 
 
 def _parts(text: str) -> Iterator[str]:
