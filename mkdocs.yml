@@ -15,6 +15,7 @@ plugins:
 nav:
   - index.md
   - files.md
+  - key-points.md
   - topics.md
   - reports.md
   - languages.md

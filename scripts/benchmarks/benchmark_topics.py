@@ -1,8 +1,8 @@
-"""How well topics match, cover and agree with reviewers, and what they cost.
+"""How well named and learned topics match the benchmarks' categories, and reviewers' ratings.
 
     python scripts/benchmarks/benchmark_topics.py WORK SKYTRAX [MEASURE]... [--split dev]
 
-SKYTRAX is the folder with seat.csv and lounge.csv of
+SKYTRAX is the folder with lounge.csv of
 github.com/quankiquanki/skytrax-reviews-dataset. Results go to docs/topics.json. Choose settings
 with `--split dev`, which writes nothing.
 """
@@ -10,11 +10,8 @@ with `--split dev`, which writes nothing.
 import json
 import random
 import statistics
-import time
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,7 +23,7 @@ from spectral_absa.data.readers import read_records
 from spectral_absa.data.splits import without
 from spectral_absa.evaluation.topic_scores import topic_accuracy
 from spectral_absa.runtimes import hardware
-from spectral_absa.topics.phrases import topics_of
+from spectral_absa.topics.entries import topics_of
 
 RESULTS = Path(__file__).parents[2] / "docs/topics.json"
 NAMES = {
@@ -44,7 +41,7 @@ NAMES = {
     },
 }
 """Seven topics for each set, by a category's attribute if that is named here, else its entity."""
-MEASURES = ["names", "languages", "examples", "categories", "discovery", "lounges", "cost"]
+MEASURES = ["names", "languages", "examples", "categories", "lounges"]
 RATED = {"Staff": "staff_service", "Catering": "catering", "Cleanliness": "cleanliness"}
 LOUNGE_TOPICS = [*RATED, "Drinks", "Seating", "Wifi", "Showers", "Overall"]
 FEWEST_REVIEWS = 20
@@ -89,15 +86,6 @@ class Measures:
         pipeline = self.model.load(topics=absa.Topics.from_labels(train).learn(train))
         return absa.evaluate_pipeline(pipeline, test)
 
-    def discovery(self) -> dict[str, Any]:
-        topics = absa.Topics.discover(self.seats)
-        found = [m["topic"] for record in topics.assign(self.seats) for m in record["mentions"]]
-        return {
-            "covered": statistics.mean(topic is not None for topic in found),
-            "overall": found.count("Overall") / len(found),
-            "topics": topics.names,
-        }
-
     def lounges(self) -> dict[str, float]:
         records = absa.Topics(LOUNGE_TOPICS).assign(self.analysed("lounge"))
         reviews = pd.read_csv(self.skytrax / "lounge.csv").groupby("airline_name")
@@ -108,22 +96,6 @@ class Measures:
             topic: nets[topic].corr(reviews[f"{column}_rating"].mean(), method="spearman")
             for topic, column in RATED.items()
         }
-
-    def cost(self) -> dict[str, float]:
-        """Without loading the encoder. The 100,000 reviews repeat those of the seats."""
-        texts, pipeline = [x["text"] for x in self.seats[:150]], absa.load("triplets")
-        airlines = absa.Topics.load("airlines")
-        airlines.assign(list(pipeline.records(texts[:2])))
-        records, analysing = timed(lambda: list(pipeline.records(texts)))
-        many = list(islice(cycle(self.seats), 100_000))
-        return {
-            "added_share": timed(lambda: airlines.assign(records))[1] / analysing,
-            "seconds_to_discover": timed(lambda: absa.Topics.discover(many))[1],
-        }
-
-    @cached_property
-    def seats(self) -> list[Any]:
-        return self.analysed("seat")
 
     def analysed(self, name: str) -> list[Any]:
         if not (results := self.work / f"{name}.jsonl").exists():
@@ -157,11 +129,6 @@ def some(records: list[Any], count: int, seed: int) -> list[Any]:
         for name in filter(None, by_topic)
         for x in random.Random(seed).sample(by_topic[name], count)
     ]
-
-
-def timed(work: Any) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
 
 
 def main(

@@ -7,7 +7,6 @@ REACH = 150
 """A sentence is cut this many characters to either side, so that one with no end stays short."""
 
 _END = re.compile(r"[.!?]+[\"')]*\s+|[。\uff01\uff1f।؟]|\n\s*")
-_PAUSE = re.compile(r"[.!?,;:](?!\d)|[\n。、\uff0c،]|\bbut\b")
 
 
 class Sentences:
@@ -22,10 +21,3 @@ class Sentences:
         number = bisect_right(self.starts, position)
         start = max(self.starts[number - 1], position - REACH)
         return self.text[start : min(self.starts[number], position + REACH)].strip()
-
-    def clause_around(self, start: int, end: int) -> str:
-        """The part of a sentence, between commas and the like, that holds a span."""
-        before = _PAUSE.split(self.text[max(0, start - REACH) : start])[-1]
-        return (
-            before + self.text[start:end] + _PAUSE.split(self.text[end : end + REACH])[0]
-        ).strip()
