@@ -16,11 +16,11 @@ from spectral_absa.data.language import language_of
 from spectral_absa.data.records import parse_record
 from spectral_absa.data.terms import merge_plurals, term_key
 from spectral_absa.hub import locating
-from spectral_absa.models.passages import _join_letters
-from spectral_absa.models.table_head import _shares_token
-from spectral_absa.models.text import split_sentences
-from spectral_absa.models.translations import without_original
+from spectral_absa.models.pair_table.head import _shares_token
 from spectral_absa.reports.reviews import ReportOptions, Reviews
+from spectral_absa.text.passages import _join_letters
+from spectral_absa.text.sentences import split_sentences
+from spectral_absa.text.translations import without_original
 
 SPANISH = "La habitación estaba muy sucia y nadie vino a limpiarla."
 GOOGLE = f"(Translated by Google) {TEXTS[0]}\n\n(Original)\n{SPANISH}"

@@ -20,7 +20,7 @@ def test_only_the_command_line_names_flags():
 
 
 def test_every_task_has_the_same_parts():
-    parts = {*Task.__annotations__, "encode", "score", "compute_metrics"}
+    parts = {*Task.__annotations__, "encode", "score", "fit_calibration", "compute_metrics"}
     assert {name: parts - vars(task).keys() for name, task in all_tasks().items()} == {
         name: set() for name in ("aesc", "aspects", "triplets")
     }

@@ -11,7 +11,6 @@ from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers,
 from tokenizers.processors import TemplateProcessing
 
 from spectral_absa import PairTableTripletModel, RobertaForSpectralAspectClassification
-from spectral_absa.loading import make_pipeline
 
 
 def record(text, *mentions):
@@ -46,7 +45,7 @@ VARIANTS = [
     *[("aspects", {"graph_metric": metric}) for metric in ("kernel", "cosine")],
     *[("aspects", {"frequency_filter": kind}) for kind in ("none", "auto")],
     *[("aspects", {"num_graph_layers": depth}) for depth in (0, 2)],
-    ("aspects", {"graph_residual": True}),
+    ("aspects", {"graph_residual": False}),
     ("aspects", {"band": [1, 3], "spectrum_length": 10}),
     *[("triplets", {"num_directions": count}) for count in (1, 2)],
     ("triplets", {"use_char_lstm": False, "use_word_embeddings": False}),
@@ -125,7 +124,7 @@ def new_pipeline(task, encoder, **settings):
             torch.nn.init.normal_(weight, std=0.15)
     else:
         model = PairTableTripletModel.from_encoder(encoder, task=task, **SMALL_TABLE | settings)
-    return make_pipeline(model, transformers.AutoTokenizer.from_pretrained(encoder), "cpu")
+    return model.as_pipeline(transformers.AutoTokenizer.from_pretrained(encoder))
 
 
 def triplets(mentions):

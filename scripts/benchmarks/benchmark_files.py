@@ -30,7 +30,7 @@ TIMED = """
 import sys, time
 from spectral_absa.cli import main
 from spectral_absa.jobs import workflow
-from spectral_absa.models.pipeline_base import PassagePipeline
+from spectral_absa.pipelines.base import AbsaPipeline
 
 spent = {}
 
@@ -42,8 +42,8 @@ def timed(name, function):
         return result
     return run
 
-records = PassagePipeline.records
-PassagePipeline.records = timed("pipeline", lambda *a, **k: list(records(*a, **k)))
+records = AbsaPipeline.records
+AbsaPipeline.records = timed("pipeline", lambda *a, **k: list(records(*a, **k)))
 workflow._load = timed("load", workflow._load)
 assert timed("all", main)(sys.argv[1:]) == 0
 print(spent["all"] - spent["load"], spent["pipeline"])

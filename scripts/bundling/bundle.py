@@ -18,7 +18,6 @@ from pool_data import read, read_recipe
 import spectral_absa as absa
 from spectral_absa.data.readers import read_records
 from spectral_absa.data.splits import without
-from spectral_absa.evaluation.calibration import calibrated_field
 from spectral_absa.hub import bundled
 from spectral_absa.hub.compression import Weights, input_moments
 
@@ -58,7 +57,7 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     for style, records in reversed(thresholds.by_style(dev).items()):
         config.style = style or None
         print(f"On dev data, {style}:", absa.calibrate(packed, records), flush=True)
-    field = calibrated_field(config)
+    field = config.calibration_field
     bundled.update_config(bundle, **fitted, **{field: getattr(config, field)})
     if card:
         write_bundled_card(name, train, facts | fitted)

@@ -14,7 +14,7 @@ from pool_data import keys, marked, read, read_recipe, seen_before, semeval_with
 import spectral_absa as absa
 from spectral_absa.evaluation.calibration import Reliability
 from spectral_absa.evaluation.comparison import Comparison
-from spectral_absa.evaluation.hearing import hearing_scores
+from spectral_absa.evaluation.recall import recall_scores
 from spectral_absa.hub import bundled
 from spectral_absa.models.card import write_card
 from spectral_absa.research.pictures import draw_reliability
@@ -43,7 +43,7 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         in_style(pipeline, style)
         test = read([data], "test")
         left_out += len(test) - len(clean := [x for x in test if seen.isdisjoint(keys([x]))])
-        comparison = Comparison(pipeline, marked(clean, style))
+        comparison = Comparison(pipeline.analyzer, marked(clean, style))
         print(data, len(clean), figures := comparison.scores(), flush=True)
         if data.startswith(("memd", "oats")):
             heard += zip(comparison.answers, comparison.labelled, strict=True)
@@ -99,7 +99,7 @@ def in_style(pipeline: Any, style: str | None) -> None:
 
 
 def _hearing(pairs: list[tuple[Any, Any]]) -> dict[str, str]:
-    scores = hearing_scores(*zip(*pairs, strict=True))
+    scores = recall_scores(*zip(*pairs, strict=True))
     return {name: f"{100 * share:.1f}" for name, share in scores.items()}
 
 
@@ -113,5 +113,5 @@ def _unseen_domain(pipeline: Any) -> str:
     """The app reviews label features only, so only what is missed can be counted."""
     names = "train", "dev", "test"
     gold = [x for split in names for x in read(["app-reviews"], split) if has_complaint(x)]
-    share = hearing_scores(list(pipeline.records(gold)), gold)["complaints_heard"]
+    share = recall_scores(list(pipeline.records(gold)), gold)["complaints_heard"]
     return f"{100 * share:.1f}% of the {len(gold)}"

@@ -12,31 +12,29 @@ import typer
 import spectral_absa as absa
 from spectral_absa.data.readers import read_records
 from spectral_absa.data.records import Checked
-from spectral_absa.evaluation.hearing import hearing_scores
+from spectral_absa.evaluation.recall import recall_scores
 
 TERM_THRESHOLDS = 0.3, 0.4, 0.5
 IMPLIED_THRESHOLDS = 0.3, 0.4, 0.5, 0.6, 0.7
 MOST_FALSE_COMPLAINTS = 0.06
-HEARING_STYLES = "default", "oats"
-"""Whose dev sentences show what is heard, all in the default style."""
+RECALL_STYLES = "default", "oats"
+"""Whose dev sentences measure the recall of complaints, all in the default style."""
 
 
 def remember_logits(pipeline: Any) -> None:
-    """Run the graph once on each batch, so that other thresholds only decode it anew."""
+    """Run the model once on each batch, so that other thresholds only decode it anew."""
     known: dict[Any, Any] = {}
-    runtime = pipeline.runtime
+    run = pipeline.analyzer.runtime.map
 
     def key(batch: Any) -> Any:
-        return pipeline.config.style_index(), batch["input_ids"].numpy().tobytes()
+        return pipeline.model.config.style_index(), batch["input_ids"].tobytes()
 
-    def remembered(finish: Any, batches: Any) -> Any:
+    def remembered(decode: Any, batches: Any) -> Any:
         batches = list(batches)
-        known.update(
-            (key(x), x) for x in runtime(dict, [x for x in batches if key(x) not in known])
-        )
-        return (finish(known[key(batch)]) for batch in batches)
+        known.update((key(x), x) for x in run(dict, [x for x in batches if key(x) not in known]))
+        return (decode(known[key(batch)]) for batch in batches)
 
-    pipeline.runtime = remembered
+    pipeline.analyzer.runtime.map = remembered
 
 
 def by_style(dev: list[Any]) -> dict[str, Checked]:
@@ -46,13 +44,13 @@ def by_style(dev: list[Any]) -> dict[str, Checked]:
     return styles
 
 
-def choose(pipeline: Any, dev: list[Any], heard: list[Any] | None = None) -> dict[str, Any]:
+def choose(pipeline: Any, dev: list[Any], recall_dev: list[Any] | None = None) -> dict[str, Any]:
     """Set and return the term threshold with the best mean F1 over the styles, and the lowest
-    threshold for a complaint that keeps to the limit on false ones, in `heard` or else in `dev`.
+    threshold for a complaint that keeps to the limit on false ones, in `recall_dev` or `dev`.
     """
     config, styles = pipeline.model.config, by_style(dev)
     config.implied_thresholds = {"neutral": 1}  # a plain fact stays silent
-    parts = [heard] if heard else [styles[style] for style in HEARING_STYLES]
+    parts = [recall_dev] if recall_dev else [styles[style] for style in RECALL_STYLES]
     gold = [record for part in parts for record in part]
 
     def mean_f1(threshold: float) -> float:
@@ -62,14 +60,16 @@ def choose(pipeline: Any, dev: list[Any], heard: list[Any] | None = None) -> dic
         print(f"term_threshold {threshold}:", scores, flush=True)
         return statistics.mean(scores.values())
 
-    def is_quiet(threshold: float) -> bool:
+    def has_few_false_complaints(threshold: float) -> bool:
         config.implied_thresholds["negative"], config.style = threshold, None
         found = [x for part in parts for x in pipeline.records(part)]
-        print(f"negative {threshold}:", scores := hearing_scores(found, gold), flush=True)
+        print(f"negative {threshold}:", scores := recall_scores(found, gold), flush=True)
         return scores["false_complaints"] <= MOST_FALSE_COMPLAINTS
 
     config.term_threshold = max(TERM_THRESHOLDS, key=mean_f1)
-    config.implied_thresholds["negative"] = next(filter(is_quiet, IMPLIED_THRESHOLDS), 0.5)
+    config.implied_thresholds["negative"] = next(
+        filter(has_few_false_complaints, IMPLIED_THRESHOLDS), 0.5
+    )
     return {name: getattr(config, name) for name in ("term_threshold", "implied_thresholds")}
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from spectral_absa.data.records import Record, parse_record
-from spectral_absa.models.spans import Span, make_span
+from spectral_absa.text.spans import Span, make_span
 
 OPPOSITE = {"positive": "negative", "negative": "positive"}
 COPULA = re.compile(r"\b(?:is|are|was|were) $")

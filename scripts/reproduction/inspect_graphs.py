@@ -10,10 +10,10 @@ import torch
 import typer
 
 import spectral_absa as absa
-from spectral_absa.models.pipeline_base import PassagePipeline
+from spectral_absa.pipelines.base import AbsaPipeline
 
 
-def describe(pipeline: PassagePipeline, records: list[Any]) -> dict[str, float]:
+def describe(pipeline: AbsaPipeline, records: list[Any]) -> dict[str, float]:
     """Means over the sentences, for the last graph layer.
 
     `heaviest_edge` is a token's heaviest edge to another, where a uniform graph's weighs 1.

@@ -25,7 +25,6 @@ import spectral_absa as absa
 from spectral_absa.data.files import write_atomically
 from spectral_absa.data.readers import read_training_data
 from spectral_absa.data.splits import without
-from spectral_absa.loading import make_pipeline
 from spectral_absa.runtimes import hardware
 
 ROOT = Path(__file__).parents[2]
@@ -42,7 +41,7 @@ class EveryEpoch(TrainerCallback):
         self.scores: list[dict[str, float]] = []
 
     def on_evaluate(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        pipeline = make_pipeline(kwargs["model"], kwargs["processing_class"], args.device)
+        pipeline = kwargs["model"].as_pipeline(kwargs["processing_class"])
         scores = percent(absa.evaluate_pipeline(pipeline, self.test))
         state.log_history.append({"test": scores})  # a checkpoint keeps that
 

@@ -5,6 +5,4 @@ Names are imported on first use, so that the command line shows its help without
 
 import lazy_loader
 
-from . import _released  # noqa: F401
-
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -16,16 +16,20 @@ from .jobs.local_ray import ray_session as ray_session
 from .jobs.outputs import Outputs as Outputs
 from .jobs.workflow import RayOptions as RayOptions
 from .jobs.workflow import analyze_file as analyze_file
+from .loading import ModelOptions as ModelOptions
 from .loading import load as load
-from .model_options import ModelOptions as ModelOptions
-from .models import AspectSentimentPipeline as AspectSentimentPipeline
-from .models import PairTableTripletConfig as PairTableTripletConfig
-from .models import PairTableTripletModel as PairTableTripletModel
-from .models import RobertaForSpectralAspectClassification as RobertaForSpectralAspectClassification
-from .models import RobertaSpectralAspectConfig as RobertaSpectralAspectConfig
-from .models import SpectralAspectClassifier as SpectralAspectClassifier
-from .models import SpectralAspectConfig as SpectralAspectConfig
-from .models import TripletExtractionPipeline as TripletExtractionPipeline
+from .models.pair_table.configuration import PairTableTripletConfig as PairTableTripletConfig
+from .models.pair_table.modeling import PairTableTripletModel as PairTableTripletModel
+from .models.spectral.configuration import (
+    RobertaSpectralAspectConfig as RobertaSpectralAspectConfig,
+)
+from .models.spectral.configuration import SpectralAspectConfig as SpectralAspectConfig
+from .models.spectral.modeling import (
+    RobertaForSpectralAspectClassification as RobertaForSpectralAspectClassification,
+)
+from .models.spectral.modeling import SpectralAspectClassifier as SpectralAspectClassifier
+from .pipelines.base import AspectSentimentPipeline as AspectSentimentPipeline
+from .pipelines.base import TripletExtractionPipeline as TripletExtractionPipeline
 from .reports.report import write_report as write_report
 from .reports.results import read_results as read_results
 from .reports.reviews import ReportOptions as ReportOptions
@@ -49,6 +53,7 @@ from .training.collators import encode_dataset as encode_dataset
 from .training.distillation import Teacher as Teacher
 from .training.distillation import distill as distill
 from .training.run import train as train
+from .training.settings import read_recipe as read_recipe
 from .training.start import adapt as adapt
 from .training.trainer import AbsaTrainer as AbsaTrainer
 from .training.trainer import AbsaTrainingArguments as AbsaTrainingArguments

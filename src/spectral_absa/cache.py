@@ -1,9 +1,11 @@
 """The user's cache, in which a folder is either whole or absent."""
 
+import ast
 import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,9 +13,12 @@ from huggingface_hub.constants import HF_ASSETS_CACHE
 
 from .errors import saving
 
+MODEL_CODE = "text", "decoding", "pipelines", "models"
+"""The folders whose code a checkpoint carries."""
+
 
 def cache_root() -> Path:
-    """Where merged models, graphs and benchmarks are kept."""
+    """Where merged models, ONNX files and benchmarks are kept."""
     return Path(os.environ.get("SPECTRAL_ABSA_CACHE") or Path(HF_ASSETS_CACHE, "spectral_absa"))
 
 
@@ -54,6 +59,19 @@ def fingerprint(files: Iterable[Path], *options: object) -> str:
         with file.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()
+
+
+@cache
+def code_fingerprint(*folders: str) -> str:
+    """A hash of the code in some of the package's folders, without its comments and docstrings."""
+    files = sorted(x for folder in folders for x in Path(__file__).with_name(folder).rglob("*.py"))
+    trees = (_WithoutDocstrings().visit(ast.parse(file.read_bytes())) for file in files)
+    return fingerprint([], *map(ast.unparse, trees))
+
+
+class _WithoutDocstrings(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
+        return None if isinstance(node.value, ast.Constant) else node
 
 
 def model_files(checkpoint: Path) -> list[Path]:

@@ -1,25 +1,130 @@
-"""A name in, a pipeline out."""
+"""From a model's name to an `Analyzer`. Only the torch backends import torch."""
 
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import torch
-from transformers import PreTrainedTokenizerBase
-
-from .errors import first_line
 from .hub.bundled import ROUTES
-from .hub.checkpoints import ModelName, load_model
-from .models.encoders import AbsaPreTrainedModel
-from .models.pipeline_base import PassagePipeline
-from .routing import routed
-from .runtimes.hardware import has_bfloat16
-from .runtimes.onnx_graphs import FILES, cached_graph, has_onnx
-from .runtimes.session import Session
-from .runtimes.threads import limit_threads
-from .tasks import find_task
+from .hub.locating import ModelName, find_checkpoint
+from .pipelines.analyzer import Analyzer, Filters, Runtime
+from .pipelines.processor import Processor
+from .routing import LanguageRouter
+from .runtimes import hardware
+from .runtimes.onnx_cache import ONNX_FILES, cached_onnx, has_onnx
+from .runtimes.onnx_runtime import OnnxRuntime, load_processor
 from .topics import Topics, TopicsSource
 
-BACKENDS = ("torch", "torch-bf16", *FILES)
+if TYPE_CHECKING:
+    from .pipelines.base import AbsaPipeline
+
+BACKENDS = ("torch", "torch-bf16", *ONNX_FILES)
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """A model and how to run it. No code that comes with the model is run.
+
+    Attributes:
+        name: "triplets", "aspects", either with "-fast" or "-multilingual", a folder, or a
+            repository on the Hub. "auto" and "aspects-auto" choose for each text by its language.
+        device: Such as "cpu", "cuda:1" or "mps". By default a CUDA GPU if there is one.
+        backend: "torch", or on a CPU "onnx" or "onnx-int8", which need the extra [onnx].
+            "torch-bf16" runs the encoder in bfloat16 on a CPU. "auto" takes the fastest at hand.
+        min_score: Leave out mentions that score lower.
+        implicit: False leaves out mentions whose aspect is implicit.
+        implied_opinions: False leaves out statements that have no opinion word.
+        style: Answer as one source labels, such as "aste". `config.styles` lists a model's.
+        topics: Give each mention one of these: names, a ready set's name, a path or a `Topics`.
+        dtype: Of the weights, as for `from_pretrained`. By default float32.
+        device_map: As for `from_pretrained`, in place of `device`.
+        revision: A branch, tag or commit on the Hub.
+        token: For a private or gated repository.
+    """
+
+    name: ModelName = "triplets"
+    device: Any = None
+    backend: str = "torch"
+    min_score: float = 0
+    implicit: bool = True
+    implied_opinions: bool = True
+    style: str | None = None
+    topics: TopicsSource | None = None
+    dtype: Any = None
+    device_map: Any = None
+    revision: str | None = None
+    token: str | None = field(default=None, repr=False)
+
+    def open(self) -> Analyzer:
+        """The model, ready for text. It is called like a pipeline, and has its `records`."""
+        filters = Filters(self.min_score, self.implicit, self.implied_opinions)
+        topics = None if self.topics is None else Topics.of(self.topics)
+        backend, name = self._chosen_backend(), ROUTES.get(str(self.name), self.name)
+        checkpoint = find_checkpoint(name, self.revision, self.token)
+        open_runtime = self._open_onnx if backend in ONNX_FILES else self._open_torch
+        processor, runtime = open_runtime(checkpoint, backend)
+        processor.config.style_index(self.style)
+        processor.config.style = self.style or processor.config.style
+        if name == self.name:
+            return Analyzer(processor, runtime, checkpoint, filters, topics)
+        open_other = replace(self, name=f"{name}-multilingual", topics=None).open
+        return LanguageRouter(
+            processor, runtime, checkpoint, filters, topics, open_other=open_other
+        )
+
+    def load(self, **changes: Any) -> "AbsaPipeline":
+        """What `open` gives, inside a transformers pipeline. `changes` replace fields."""
+        from .hub.checkpoints import load_model
+
+        analyzer = replace(self, **changes).open()
+        model, tokenizer = getattr(analyzer.runtime, "model", None), analyzer.processor.tokenizer
+        if model is None:  # a pipeline has a torch model, whichever runtime does the work
+            model, tokenizer = load_model(analyzer.checkpoint)
+            model.config.style = analyzer.config.style
+            analyzer.processor = type(analyzer.processor)(tokenizer, model.config)
+        pipeline = model.as_pipeline(tokenizer)
+        pipeline.analyzer = analyzer
+        return pipeline
+
+    def _chosen_backend(self) -> str:
+        backend, device = self.backend, self.device
+        is_cpu = device in (None, -1) or str(device).startswith("cpu")
+        is_placed = self.dtype is not None or self.device_map is not None
+        if device is not None and self.device_map is not None:
+            raise ValueError("give either `device` or `device_map`, not both")
+        if backend == "auto":
+            if is_placed or not is_cpu or (device is None and hardware.has_gpu()):
+                return "torch"
+            return (
+                "onnx-int8" if has_onnx() else "torch-bf16" if hardware.has_bfloat16() else "torch"
+            )
+        if backend not in BACKENDS:
+            raise ValueError(
+                f"there is no backend {backend!r}; choose from auto, {', '.join(BACKENDS)}"
+            )
+        if backend != "torch" and not is_cpu:
+            raise ValueError(f"the backend {backend!r} runs on the CPU; on {device} use 'torch'")
+        if backend != "torch" and is_placed:
+            raise ValueError(
+                f"`dtype` and `device_map` are for the backend 'torch', not {backend!r}"
+            )
+        return backend
+
+    def _open_onnx(self, checkpoint: Path, backend: str) -> tuple[Processor, Runtime]:
+        file = cached_onnx(checkpoint, backend)
+        return load_processor(file.parent), OnnxRuntime(file, hardware.usable_threads())
+
+    def _open_torch(self, checkpoint: Path, backend: str) -> tuple[Processor, Runtime]:
+        from .hub.checkpoints import load_model
+        from .pipelines.torch_runtime import TorchRuntime
+
+        hardware.limit_threads()
+        device = hardware.usable_device(self.device if backend == "torch" else "cpu")
+        model, tokenizer = load_model(checkpoint, dtype=self.dtype, device_map=self.device_map)
+        if self.device_map is None:
+            model.to(device)
+        if backend == "torch-bf16":
+            model.base_model.bfloat16()
+        return model.pipeline_class.processor_class(tokenizer, model.config), TorchRuntime(model)
 
 
 def load(
@@ -36,93 +141,10 @@ def load(
     device_map: Any = None,
     revision: str | None = None,
     token: str | None = None,
-) -> PassagePipeline:
-    """Open a model for raw text. No code that comes with the model is run.
-
-    Args:
-        name: "triplets", "aspects", either with "-fast" or "-multilingual", a folder, or a
-            repository on the Hub. "auto" and "aspects-auto" choose for each text by its language.
-        device: Such as "cpu", "cuda:1" or "mps". By default a CUDA GPU if there is one.
-        backend: "torch", or on a CPU "onnx" or "onnx-int8", which need the extra [onnx].
-            "torch-bf16" runs the encoder in bfloat16 on a CPU. "auto" takes the fastest at hand.
-        min_score: Leave out mentions that score lower.
-        implicit: False leaves out mentions whose aspect is implicit.
-        implied_opinions: False leaves out statements that have no opinion word.
-        style: Answer as one source labels, such as "aste". `config.styles` lists a model's.
-        topics: Give each mention one of these: names, a ready set's name, a path or a `Topics`.
-        dtype: Of the weights, as for `from_pretrained`. By default float32.
-        device_map: As for `from_pretrained`, in place of `device`.
-        revision: A branch, tag or commit on the Hub.
-        token: For a private or gated repository.
+) -> "AbsaPipeline":
+    """Open a model for raw text. `ModelOptions` describes the arguments.
 
     Returns:
         A transformers pipeline, which gives the mentions in a text or in each of many.
     """
-    if name in ROUTES:
-        same = {"device": device, "backend": backend, "style": style}
-        same |= {"dtype": dtype, "device_map": device_map}
-        kinds: Any = {"implicit": implicit, "implied_opinions": implied_opinions}
-        english = load(ROUTES[name], min_score=min_score, topics=topics, **kinds, **same)
-        return routed(english, partial(load, f"{ROUTES[name]}-multilingual", **same))
-    if device is not None and device_map is not None:
-        raise ValueError("give either `device` or `device_map`, not both")
-    placement = {"dtype": dtype, "device_map": device_map}
-    placement = {key: value for key, value in placement.items() if value is not None}
-    backend = _usable_backend(backend, device, placed=bool(placement))
-    if device_map is None:
-        device = _usable_device(device if backend == "torch" else "cpu")
-    topics = None if topics is None else Topics.of(topics)
-    limit_threads()
-
-    model, tokenizer = load_model(name, revision=revision, token=token, **placement)
-    if style is not None:
-        model.config.style_index(style)
-        model.config.style = style
-    filters = {"min_score": min_score, "implicit": implicit, "implied_opinions": implied_opinions}
-    pipeline = make_pipeline(model, tokenizer, device, **filters)
-    pipeline.topics = topics
-    if backend == "torch-bf16":
-        model.base_model.to(torch.bfloat16)
-    if backend in FILES:
-        pipeline.runtime = Session(cached_graph(pipeline.checkpoint, backend, whole=True))
-    return pipeline
-
-
-def make_pipeline(
-    model: AbsaPreTrainedModel,
-    tokenizer: PreTrainedTokenizerBase,
-    device: Any = None,
-    **filters: Any,
-) -> PassagePipeline:
-    """The pipeline for this model's task."""
-    pipeline, name = find_task(model.config.task).PIPELINE, model.config.pipeline[0]
-    return pipeline(model=model, tokenizer=tokenizer, task=name, device=device, **filters)
-
-
-def _usable_backend(backend: str, device: Any, placed: bool) -> str:
-    on_cpu = device == -1 or str(device or "cpu").startswith("cpu")
-    if backend == "auto":
-        has_gpu = device is None and torch.cuda.is_available()
-        if has_gpu or placed or not on_cpu:
-            return "torch"
-        return "onnx-int8" if has_onnx() else "torch-bf16" if has_bfloat16() else "torch"
-    if backend not in BACKENDS:
-        raise ValueError(
-            f"there is no backend {backend!r}; choose from auto, {', '.join(BACKENDS)}"
-        )
-    if backend != "torch" and not on_cpu:
-        raise ValueError(f"the backend {backend!r} runs on the CPU; on {device} use 'torch'")
-    if backend != "torch" and placed:
-        raise ValueError(f"`dtype` and `device_map` are for the backend 'torch', not {backend!r}")
-    return backend
-
-
-def _usable_device(device: Any) -> Any:
-    if device is None and torch.backends.mps.is_available():
-        return "cpu"  # transformers would take MPS, on which the models have never run
-    if device is None or device == -1:
-        return device
-    try:
-        return torch.empty(0, device=device).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise ValueError(f"the device {device!r} can't be used: {first_line(error):.120}") from None
+    return ModelOptions(**locals()).load()

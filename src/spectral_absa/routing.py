@@ -1,67 +1,46 @@
 """The model "auto": each text goes to the English model or to the multilingual one."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from .data.language import language_of
-from .models import AspectSentimentPipeline, TripletExtractionPipeline
-from .models.pipeline_base import PassagePipeline
-from .models.translations import find_original, without_original
+from .pipelines.analyzer import Analyzer
+from .text.translations import find_original, without_original
 
 
-class Routed(PassagePipeline):
-    """An English model's pipeline that passes other languages on. Records have a `language`.
+@dataclass(kw_only=True)
+class LanguageRouter(Analyzer):
+    """An English model that passes other languages on. Its records have a `language`."""
 
-    Attributes:
-        open_other: Loads the multilingual pipeline, when a text first needs it.
-    """
-
-    open_other: Callable[[], PassagePipeline]
+    open_other: Callable[[], Analyzer]
 
     @cached_property
-    def other(self) -> PassagePipeline:
-        """The multilingual pipeline."""
+    def other(self) -> Analyzer:
+        """The multilingual model, opened when a text first needs it."""
         return self.open_other()
 
-    def answer_chunk(self, items: list[Any], cache: Any, **options: Any) -> list[dict[str, Any]]:
+    def analyze(
+        self, items: list[Any], aspects: Any, keep_going: bool, cache: Any, batch_size: int | None
+    ) -> list[dict[str, Any]]:
         """A record for each input, in order."""
         given = [item.get("text") if isinstance(item, Mapping) else item for item in items]
         texts = [text if isinstance(text, str) else "" for text in given]
-        read = [language_of(self.part_read(text).strip()) for text in texts]
-        english = [item for item, code in zip(items, read, strict=True) if code == "en"]
-        others = [item for item, code in zip(items, read, strict=True) if code != "en"]
-        ours = iter(super().answer_chunk(english, cache, **options))
+        # Of a translated review, a model that finds aspects reads only the translation.
+        parts_read = map(without_original, texts) if self.processor.finds_aspects else texts
+        codes = [language_of(part.strip()) for part in parts_read]
+        english = [item for item, code in zip(items, codes, strict=True) if code == "en"]
+        others = [item for item, code in zip(items, codes, strict=True) if code != "en"]
+        ours = iter(super().analyze(english, aspects, keep_going, cache, batch_size))
         # A cache goes by token ids, which mean other words to the other model.
-        theirs: Iterator[Any] = iter(others and self.other.answer_chunk(others, {}, **options))
+        theirs: Iterator[Any] = iter(
+            others and self.other.analyze(others, aspects, keep_going, None, batch_size)
+        )
         return [
             next(ours if code == "en" else theirs) | {"language": _written_in(text, code)}
-            for text, code in zip(texts, read, strict=True)
+            for text, code in zip(texts, codes, strict=True)
         ]
-
-    def part_read(self, text: str) -> str:
-        """What the model reads of a text."""
-        return text
-
-
-class RoutedExtraction(Routed, TripletExtractionPipeline):
-    """What `load("auto")` gives."""
-
-    def part_read(self, text: str) -> str:
-        """Of a translated review, the translation."""
-        return without_original(text)
-
-
-class RoutedClassification(Routed, AspectSentimentPipeline):
-    """What `load("aspects-auto")` gives."""
-
-
-def routed(english: PassagePipeline, open_other: Callable[[], PassagePipeline]) -> Routed:
-    """The `english` pipeline, with another behind it."""
-    finds = isinstance(english, TripletExtractionPipeline)
-    pipeline = (RoutedExtraction if finds else RoutedClassification).like(english)
-    pipeline.open_other = open_other
-    return pipeline
 
 
 def _written_in(text: str, read_in: str) -> str | None:

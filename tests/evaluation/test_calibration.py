@@ -8,9 +8,9 @@ from sklearn.calibration import calibration_curve
 from tiny import RECORDS, TEXTS, new_pipeline, record, triplets, write_jsonl
 
 import spectral_absa as absa
+from spectral_absa.decoding.scores import rescore
 from spectral_absa.evaluation import calibration
 from spectral_absa.evaluation.comparison import Outcome
-from spectral_absa.models.scoring import rescore
 from spectral_absa.tasks.calibrators import SLOPES
 
 MOSTLY_RIGHT = [RECORDS[2]] * 90 + [record(TEXTS[2], ("battery life", "average", "negative"))] * 60
@@ -42,8 +42,8 @@ def test_fitting_recovers_each_kinds_own_curve():
 
 
 def test_a_score_counts_the_terms_and_their_neighbours():
-    sureness = [0.9, 0.8, 0.1, 0.7, 0.6]
-    [(_, score)] = rescore([((0, 1, 4, 5, 0), 0.5)], sureness, 2, 1)
+    confidence = [0.9, 0.8, 0.1, 0.7, 0.6]
+    [(_, score)] = rescore([((0, 1, 4, 5, 0), 0.5)], confidence, 2, 1)
     joint = 0.5 * 0.9 * 0.8 * 0.7 * 0.6
     assert score == pytest.approx(1 / (1 + ((1 - joint) / joint) ** 2 / math.e))
 

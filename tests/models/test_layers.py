@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from spectral_absa import SpectralAspectConfig
-from spectral_absa.models.frequency import FixedBand, FrequencySelector, filter_matrix
-from spectral_absa.models.graph import GraphLayer
-from spectral_absa.models.table_gru import TableGRU
-from spectral_absa.models.tagging import decode_triplets, encode_triplets
+from spectral_absa.decoding.triplets import decode_triplets
+from spectral_absa.models.pair_table.gru import TableGRU
+from spectral_absa.models.pair_table.targets import encode_triplets
+from spectral_absa.models.spectral.frequency import FixedBand, FrequencySelector, filter_matrix
+from spectral_absa.models.spectral.graph import GraphLayer
 
 
 @pytest.mark.parametrize("length", [100, 25])

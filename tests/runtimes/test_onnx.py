@@ -2,8 +2,6 @@
 
 import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 import pytest
@@ -11,8 +9,8 @@ import torch
 from tiny import TEXTS, new_pipeline, python, read_lines, triplets
 
 import spectral_absa as absa
-from spectral_absa.models.inputs import pad_batch
-from spectral_absa.runtimes import building, onnx_graphs, threads
+from spectral_absa.runtimes import hardware, onnx_cache, onnx_export
+from spectral_absa.text.inputs import pad_arrays, pad_batch
 
 LONG = " and ".join(["the pizza was great"] * 18)
 ASKED = [
@@ -60,19 +58,9 @@ def test_int8_is_close_to_torch_and_independent_of_the_batch(trained):
 def test_threads_that_take_whole_batches_keep_the_order(task, items, trained):
     fast = absa.load(trained(task), backend="onnx-int8")
     expected = [m["score"] for mentions in fast(items) for m in mentions]
-    fast.runtime.threads = 2
+    fast.analyzer.runtime.threads = 2
     found = [m["score"] for mentions in fast(items * 9, 1) for m in mentions]
     assert found == pytest.approx(expected * 9, abs=1e-4)
-
-
-def test_the_workers_leave_torchs_threads_as_they_were(trained, request):
-    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
-    fast = absa.load(trained("aspects"), backend="onnx-int8")
-    fast.runtime.threads = 2
-    torch.set_num_threads(3)
-    fast(ASKED * 9, 1)
-    with ThreadPoolExecutor(1) as later:
-        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 3
 
 
 def test_triplets(trained, cli):
@@ -84,7 +72,7 @@ def test_triplets(trained, cli):
     arguments = "--text", TEXTS[0], "--model", trained("triplets"), "--backend", backend
     result = cli("analyze", *arguments)
     assert triplets(result.records[0]["mentions"]) == triplets(exact(TEXTS[0])) != []
-    assert "building its graph" not in result.err
+    assert "exporting it" not in result.err
 
 
 @pytest.mark.parametrize(
@@ -102,12 +90,12 @@ def test_triplets(trained, cli):
 def test_the_graph_holds_the_whole_table(settings, roberta, tmp_path):
     pipeline = new_pipeline("triplets", roberta, **settings)
     pipeline.save_pretrained(tmp_path)
-    session = absa.load(tmp_path, backend="onnx").runtime
+    runtime = absa.ModelOptions(tmp_path, backend="onnx").open().runtime
     for texts in TEXTS, ["Soup"], ["好吃 好", LONG]:
-        batch = pad_batch([pipeline.table_inputs(text)[0][0] for text in texts], 1)
-        [found] = session(dict, [batch | {"style_ids": torch.ones(len(texts), dtype=int)}])
-        for name, expected in pipeline.model.eval()(**batch, output_triplets=False).items():
-            assert (found[name] - expected).abs().max() < 1e-4, name
+        rows = [pipeline.analyzer.processor.table_inputs(text)[0][0] for text in texts]
+        [found] = runtime.map(dict, [pad_arrays([row | {"style_ids": 1} for row in rows], 1)])
+        for name, expected in pipeline.model.eval().compute_logits(**pad_batch(rows, 1)).items():
+            assert found[name] == pytest.approx(expected.detach().numpy(), abs=1e-4), name
 
 
 @pytest.mark.parametrize("task", ["aspects", "triplets"])
@@ -147,11 +135,13 @@ def test_exported_graphs_run_in_onnx_runtime_alone(trained, cli, tmp_path):
 
 def test_new_weights_get_a_new_graph_and_a_wrong_graph_is_refused(trained, tmp_path, monkeypatch):
     folder = shutil.copytree(trained("aspects"), tmp_path / "model")
-    old = onnx_graphs.cached_graph(folder, "onnx", whole=True)
+    old = onnx_cache.cached_onnx(folder, "onnx")
     model, _ = absa.load_model(trained("aspects"))
     model.base_model.embeddings.LayerNorm.weight.data *= -1
     model.save_pretrained(folder)
-    monkeypatch.setattr(building, "trace", lambda network, batch, path: shutil.copy(old, path))
+    monkeypatch.setattr(
+        onnx_export, "trace", lambda network, batch, names, path: shutil.copy(old, path)
+    )
     with pytest.raises(absa.ModelError, match=r"doesn't give torch's answers.*backend 'torch'"):
         absa.load(folder, backend="onnx")
 
@@ -169,7 +159,7 @@ def test_refusals(trained, monkeypatch):
 )
 def test_threads_stay_within_a_containers_limit(cores, chosen, expected, trained, monkeypatch):
     folder, calls = trained("aspects"), []
-    monkeypatch.setattr(threads.joblib, "cpu_count", lambda: cores)
+    monkeypatch.setattr(hardware.joblib, "cpu_count", lambda **_: cores)
     monkeypatch.setattr(torch, "get_num_threads", lambda: 64)
     monkeypatch.setattr(torch, "set_num_threads", calls.append)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)

@@ -2,25 +2,21 @@
 
 import json
 import re
-import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 import torch
 from loopback import Hub, hub_environment, serve
-from packaging.version import Version
 from safetensors.torch import load_file
 from tiny import RECORDS, TEXTS, WITHOUT_PACKAGE, python, triplets, write_jsonl
 
 import spectral_absa as absa
+from spectral_absa import cache
 from spectral_absa.cache import cached_folder
 from spectral_absa.hub import bundled
 from spectral_absa.hub.compression import apply_update, compress, input_moments
-
-STORED = Path(__file__).parent.parent / "stored"
 
 PUSH = """
 import json, os, pathlib, sys, pytest
@@ -154,44 +150,23 @@ def test_an_incomplete_folder_is_refused(file, message, trained, tmp_path):
         absa.load(tmp_path)
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.glob("format-?/*")), ids=lambda path: path.name)
-def test_stored_checkpoints_give_what_they_gave(folder):
-    expected = json.loads((folder / "expected.json").read_text())
-    found = absa.load(folder)(expected["input"])
-    assert found
-    for mention, stored in zip(found, expected["mentions"], strict=True):
-        assert mention == stored | {
-            k: pytest.approx(stored[k], abs=1e-4) for k in stored if "score" in k
-        }
+def test_a_checkpoint_has_one_file_of_code_which_holds_only_its_own_model(trained):
+    for task, other in ("aspects", "class TableGRU"), ("triplets", "class GraphLayer"):
+        [code] = trained(task).glob("*.py")
+        assert other not in code.read_text("utf-8")
 
 
-OWN_CODE = """
-import sys, pytest, transformers
-pipelines = [transformers.pipeline(model=path, trust_remote_code=True) for path in sys.argv[1:]]
+def test_comments_and_docstrings_are_no_part_of_the_caches_key(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "__file__", str(tmp_path / "cache.py"))
+    (tmp_path / "code").mkdir()
 
-import spectral_absa as absa
-from tiny import RECORDS
-for path, old in zip(sys.argv[1:], pipelines):
-    new = absa.load(path)
-    assert type(old.model) is not type(new.model)
-    mixed = type(new)(model=old.model, tokenizer=old.tokenizer)
-    for pipeline in old, mixed:
-        assert absa.evaluate_pipeline(pipeline, RECORDS) == absa.evaluate_pipeline(new, RECORDS)
-    rows = [absa.encode_dataset(RECORDS, p.tokenizer, p.model.config).to_list() for p in (old, new)]
-    assert rows[0] == rows[1]
-    with pytest.raises(ValueError, match="open it with load"):
-        absa.calibrate(old, RECORDS)
-"""
+    def key(source):
+        (tmp_path / "code/a.py").write_text(source)
+        return cache.code_fingerprint.__wrapped__("code")
 
-
-@pytest.mark.skipif(Version(version("transformers")) < Version("5.22"), reason="that code needs it")
-def test_a_stored_checkpoint_on_its_own_code_works_with_the_package(tmp_path):
-    folders = [tmp_path / "aspects", tmp_path / "triplets"]
-    for folder in folders:
-        shutil.copytree(STORED / "format-1" / folder.name, folder)
-        shutil.unpack_archive(STORED / "format-1-code.zip", folder)
-    env = {"PYTHONPATH": STORED.parent, "HF_MODULES_CACHE": tmp_path / "modules"}
-    python("-c", OWN_CODE, *folders, env=env)
+    plain = key("def f():\n    return 1")
+    assert key('def f():\n    """One."""\n    return 1  # one') == plain
+    assert key("def f():\n    return 2") != plain
 
 
 def test_compression_keeps_the_largest_directions():

@@ -9,7 +9,9 @@ from transformers import EvalPrediction
 import spectral_absa as absa
 from spectral_absa.data.readers import read_training_data
 from spectral_absa.data.records import parse_records
-from spectral_absa.models import tagging
+from spectral_absa.decoding import tagging
+from spectral_absa.decoding.triplets import decode_implicit, decode_triplets
+from spectral_absa.models.pair_table import targets
 
 IMPLICIT = [
     record("Works great!", (None, "Works great", "positive")),
@@ -106,10 +108,10 @@ def test_decoding_undoes_encoding(opinions):
     for gap, length, sentiment in opinions:
         rows.append((-1, -1, n + gap, n + gap + length, sentiment))
         n += gap + length
-    tags, table = tagging.encode_triplets([pair, *rows], n)
+    tags, table = targets.encode_triplets([pair, *rows], n)
     table = one_hot(table, 4).to(torch.float32)
-    explicit = tagging.decode_triplets(tags.tolist(), table)
-    implicit_tags = tagging.encode_implicit([pair, *rows], n).tolist()
+    explicit = decode_triplets(tags.tolist(), table)
+    implicit_tags = targets.encode_implicit([pair, *rows], n).tolist()
     implicit_tags[1] = tagging.IMPLICIT  # a pair's opinion isn't given twice
-    implicit = tagging.decode_implicit(implicit_tags, table, explicit)
+    implicit = decode_implicit(implicit_tags, table, explicit)
     assert [row for row, _ in explicit + implicit] == [pair, *rows]

@@ -5,8 +5,9 @@ from tiny import RECORDS, SMALL_TABLE, new_pipeline, record, triplets
 
 import spectral_absa as absa
 from spectral_absa.data.records import parse_records
-from spectral_absa.models import tagging
-from spectral_absa.models.inputs import IGNORE
+from spectral_absa.decoding import tagging
+from spectral_absa.models.pair_table import targets
+from spectral_absa.text.inputs import IGNORE
 
 
 def implied(text, aspect, sentiment, *stated):
@@ -115,9 +116,9 @@ def test_a_source_without_them_teaches_no_silence(roberta):
 
 
 def test_the_words_of_a_label_that_cant_be_held_are_ignored(roberta):
-    tags, _ = tagging.encode_triplets([(0, 1, 3, 4, 0), (0, 2, 3, 4, 0)], 5)
+    tags, _ = targets.encode_triplets([(0, 1, 3, 4, 0), (0, 2, 3, 4, 0)], 5)
     assert tags.tolist() == [tagging.ASPECT, IGNORE, 0, tagging.OPINION, 0]
     pipeline = new_pipeline("triplets", roberta)
     apart = [record("The tea. So cold", ("tea", "cold", "negative"))]
     first, _ = absa.encode_dataset(apart, pipeline.tokenizer, pipeline.model.config)
-    assert tagging.encode_triplets(first["labels"], 3)[0].tolist() == [0, IGNORE, 0]
+    assert targets.encode_triplets(first["labels"], 3)[0].tolist() == [0, IGNORE, 0]

@@ -92,7 +92,7 @@ def test_the_loss_is_least_where_a_student_shares_its_teachers_doubts(
     model, tokenizer = teacher.model.eval(), teacher.tokenizer
     teacher.save_pretrained(tmp_path / "teacher")
     taught = (
-        ["logits"] if task == "aspects" else ["tag_logits", "implicit_logits", "verdict_logits"]
+        ["logits"] if task == "aspects" else ["tag_logits", "implicit_logits", "sentence_logits"]
     )
 
     def steepest(**options):

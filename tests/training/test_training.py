@@ -150,7 +150,7 @@ def test_word_embeddings_start_from_glove(roberta, tmp_path):
     }
     absa.train("triplets", RECORDS, tmp_path / "m", encoder=roberta, settings=settings)
     pipeline = absa.load(tmp_path / "m")
-    [(row, _)] = pipeline.table_inputs("Zebra pizza unseen")
+    [(row, _)] = pipeline.analyzer.processor.table_inputs("Zebra pizza unseen")
     vectors = pipeline.model.head.words.embedding.weight[row["word_ids"]]
     assert vectors[:2].tolist() == [[4, 5, 6], [1, 2, 3]]
     (tmp_path / "glove.txt").write_text("pizza 1 2 3\nsoup 1 2\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from spectral_absa.data.readers import read_records
-from spectral_absa.models.text import spell, split_sentences
+from spectral_absa.text.sentences import spell, split_sentences
 
 APPS = {
     "ebay": "eBay",

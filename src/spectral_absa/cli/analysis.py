@@ -38,7 +38,7 @@ def analyze(
 ) -> None:
     """Find the aspects in texts, with the opinion and the sentiment on each."""
     from ..jobs.outputs import Outputs
-    from ..model_options import ModelOptions
+    from ..loading import ModelOptions
 
     table = replace(table, positive_column=positive_column, negative_column=negative_column)
     outputs, options = (
@@ -66,7 +66,7 @@ def classify(
 ) -> None:
     """Give the sentiment on aspects that you name."""
     from ..jobs.outputs import Outputs
-    from ..model_options import ModelOptions
+    from ..loading import ModelOptions
 
     outputs, options = Outputs(**files, report_options=view), ModelOptions(model, **running)
     _run(file, text, outputs, model=options, aspects=aspect or [], table=table, ray=ray)
@@ -103,7 +103,7 @@ def _run(file: str | None, text: str | None, outputs: Any, **job: Any) -> None:
     from ..jobs.workflow import analyze_file, analyze_text
     from .console import Screen, print_summary, quiet_libraries
 
-    quiet_libraries(needs_transformers=not job["model"].graph_backend)
+    quiet_libraries(needs_transformers=job["model"].backend.startswith("torch"))
     screen = Screen(streams=not outputs.records, shows=not outputs.progress)
     if text is not None:
         screen.add([analyze_text(text, outputs, job["model"], job["aspects"])])

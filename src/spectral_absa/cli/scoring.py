@@ -80,14 +80,14 @@ def evaluate(
     has_topics = any(m.get("topic") for record in records for m in record["mentions"])
     has_aspects = any(m["aspect"] for record in records for m in record["mentions"])
     if topics == "auto" or (not topics and has_topics and not has_aspects):
-        pipeline.topics = Topics.from_labels(records)
+        pipeline.analyzer.topics = Topics.from_labels(records)
     elif topics:
-        pipeline.topics = Topics.of(topics)
+        pipeline.analyzer.topics = Topics.of(topics)
     elif has_topics:
         logger.info("The data has categories too; --topics scores them")
 
     if reliability or errors:
-        comparison = Comparison(pipeline, records)
+        comparison = Comparison(pipeline.analyzer, records)
         scores = comparison.scores() | (
             _details(comparison, reliability, errors) if leads() else {}
         )

@@ -52,7 +52,7 @@ def serve(
 ) -> None:
     """Answer over HTTP, at /analyze and /classify."""
     from ..hub.bundled import with_partner
-    from ..model_options import ModelOptions
+    from ..loading import ModelOptions
     from ..server import running as server
     from .console import quiet_libraries
 

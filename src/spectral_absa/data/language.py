@@ -3,7 +3,7 @@
 import py3langid
 import simplemma
 
-from ..models.translations import without_original
+from ..text.translations import without_original
 
 CLEAR_LEAD, SLIGHT_LEAD = 12, 2
 """In log-probability, of another language over English. "Great pizza" could be Italian."""

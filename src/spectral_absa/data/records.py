@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from ..errors import DataError
-from ..models.spans import Span, locate, make_span, text_order
+from ..text.spans import Span, locate, make_span, text_order
 
 OWN_KEYS = ("text", "mentions", "opinions", "error")
 """Any other key of a record is one of the user's own columns."""
@@ -49,7 +49,7 @@ class Record(TypedDict):
     """Likewise for implied opinions."""
     label_style: NotRequired[str]
     """Which of a model's `styles` the labels follow."""
-    beliefs: NotRequired[list[dict[str, Any]]]
+    teacher_probabilities: NotRequired[list[dict[str, Any]]]
     """A teacher's probabilities, within a distillation."""
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ..models.spans import Span
-from ..models.text import split_sentences
+from ..text.sentences import split_sentences
+from ..text.spans import Span
 from .records import FLAGS, Entry, Record, has_implicit, has_implied, parse_record
 
 logger = logging.getLogger(__name__)

@@ -2,14 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..loading import make_pipeline
-from ..models.configuration import AbsaConfig
-from ..models.pipeline_base import PassagePipeline
+from ..pipelines.analyzer import Filters
+from ..pipelines.base import AbsaPipeline
 from ..tasks import find_task
 from ..tasks.base import Outcome
 from .comparison import Comparison
@@ -45,7 +44,7 @@ class Reliability:
         return float(np.average(abs(self.scores - self.right), weights=self.counts))
 
 
-def reliability(pipeline: PassagePipeline, records: Iterable[Any]) -> Reliability:
+def reliability(pipeline: AbsaPipeline, records: Iterable[Any]) -> Reliability:
     """How well a model's scores fit. A triplet is right only as an exact match.
 
     Args:
@@ -55,10 +54,10 @@ def reliability(pipeline: PassagePipeline, records: Iterable[Any]) -> Reliabilit
     Returns:
         The share right in each tenth of the scale, and as `error` the expected calibration error.
     """
-    return Reliability.of(Comparison(pipeline, records).outcomes())
+    return Reliability.of(Comparison(pipeline.analyzer, records).outcomes())
 
 
-def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, float]:
+def calibrate(pipeline: AbsaPipeline, records: Iterable[Any]) -> dict[str, float]:
     """Fit the scores on labelled records that the model didn't train on, in its config.
 
     No span or sentiment changes. With few records the fit stays close to no change at all.
@@ -70,11 +69,9 @@ def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, fl
     Returns:
         What `evaluate_pipeline` gives on the records, with no mention filtered out.
     """
-    config, (field, fit) = pipeline.model.config, find_task(pipeline.model.config.task).CALIBRATOR
-    if not hasattr(config, field) or not hasattr(pipeline, "runtime"):
-        raise ValueError("this checkpoint's own code predates calibration: open it with load()")
-    unfiltered = make_pipeline(pipeline.model, pipeline.tokenizer, pipeline.device)
-    unfiltered.runtime = pipeline.runtime
+    config = pipeline.model.config
+    field, fit = config.calibration_field, find_task(config.task).fit_calibration
+    unfiltered = replace(pipeline.analyzer, filters=Filters(), topics=None)
     before = getattr(config, field)
     setattr(config, field, fit([], config))
     try:
@@ -88,13 +85,3 @@ def calibrate(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, fl
         logger.warning("Calibration rests on only %d mentions, and is rough", len(outcomes))
     setattr(config, field, fit(outcomes, config))
     return comparison.scores()
-
-
-def forget_calibration(config: AbsaConfig) -> None:
-    """Go back to the model's own probabilities."""
-    config.forget_calibration()
-
-
-def calibrated_field(config: AbsaConfig) -> str:
-    """The setting that holds a model's fit."""
-    return find_task(config.task).CALIBRATOR.field

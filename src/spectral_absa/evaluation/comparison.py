@@ -16,34 +16,35 @@ from ..data.records import (
     labels_implied,
     parse_records,
 )
-from ..models.pipeline_base import PassagePipeline
+from ..pipelines.analyzer import Analyzer
+from ..pipelines.base import AbsaPipeline
 from ..tasks import find_task
-from ..tasks.base import Outcome, finds_implicit, finds_implied, offsets
-from .hearing import hearing_scores
+from ..tasks.base import Outcome, offsets
+from .recall import recall_scores
 from .topic_scores import topic_scores
 
 logger = logging.getLogger(__name__)
 
 
 class Comparison:
-    """A pipeline's answers on labelled records, beside the gold that they can be held to.
+    """A model's answers on labelled records, beside the gold that they can be held to.
 
     Implicit aspects and implied opinions count only if the model finds them and the data has them.
     On data without opinions, a triplet model is held to its (aspect, sentiment) pairs.
     """
 
-    def __init__(self, pipeline: PassagePipeline, records: Iterable[Any]) -> None:
-        config, filters = pipeline.model.config, pipeline._postprocess_params
-        implicit = finds_implicit(config) and filters.get("implicit", True)
-        implied = finds_implied(config) and filters.get("implied_opinions", True)
+    def __init__(self, analyzer: Analyzer, records: Iterable[Any]) -> None:
+        config, filters = analyzer.config, analyzer.filters
+        implicit = config.implicit_aspects and filters.implicit
+        implied = config.implied_opinions and filters.implied_opinions
 
         self.labelled = _in_spelling_of(config, parse_records(records))
         self.task = find_task(config.task)
-        self.pairs_only = "opinion" in self.task.TERMS and not has_terms(pipeline, self.labelled)
+        self.pairs_only = "opinion" in self.task.TERMS and not _has_terms(config, self.labelled)
         if self.pairs_only:
             logger.warning("the data has no opinions, so scoring is of aspects and sentiments")
             self.task, implicit, implied = find_task("aesc"), False, False
-        self.topics = getattr(pipeline, "topics", None)
+        self.topics, self.finds_aspects = analyzer.topics, analyzer.processor.finds_aspects
         self.gold: list[Any] = self.labelled
         if not implicit:
             self.gold = _only_with(self.gold, "aspect", config.task)
@@ -54,7 +55,7 @@ class Comparison:
                 self.gold = [_keeping(record, _is_stated) for record in self.gold]
         self.config = _with_labels_of(self.gold, config)
 
-        self.found = self.answers = predict(pipeline, self.gold)
+        self.found = self.answers = predict(analyzer, self.gold)
         if self.pairs_only:
             self.found = [_keeping(answer, _has_aspect) for answer in self.answers]
         if implied:
@@ -63,12 +64,12 @@ class Comparison:
             self._drop_unlabelled("implicit aspects", labels_implicit(self.gold), _has_aspect)
 
     def scores(self) -> dict[str, float]:
-        """The task's scores, and those of hearing and of topics where the data allows."""
+        """The task's scores, and those of recall by text and of topics where the data allows."""
         scores = self.task.score(self.found, self.gold, self.config)
         if self.pairs_only:
             del scores["opinion_f1"]
-        if self.pairs_only or (self.task.FINDS_ASPECTS and has_implied(self.labelled)):
-            scores |= hearing_scores(self.answers, self.labelled)
+        if self.pairs_only or (self.finds_aspects and has_implied(self.labelled)):
+            scores |= recall_scores(self.answers, self.labelled)
         return scores | (
             topic_scores(self.topics, self.answers, self.labelled) if self.topics else {}
         )
@@ -99,7 +100,7 @@ class Comparison:
             )
 
 
-def evaluate_pipeline(pipeline: PassagePipeline, records: Iterable[Any]) -> dict[str, float]:
+def evaluate_pipeline(pipeline: AbsaPipeline, records: Iterable[Any]) -> dict[str, float]:
     """Score a model from raw text, as users run it.
 
     Args:
@@ -109,15 +110,15 @@ def evaluate_pipeline(pipeline: PassagePipeline, records: Iterable[Any]) -> dict
     Returns:
         The scores of the model's task by name, each from 0 to 1.
     """
-    gold = parse_records(records)
-    if (topics := getattr(pipeline, "topics", None)) and not has_terms(pipeline, gold):
-        return topic_scores(topics, predict(pipeline, gold), gold)
-    return Comparison(pipeline, gold).scores()
+    gold, analyzer = parse_records(records), pipeline.analyzer
+    if analyzer.topics and not _has_terms(analyzer.config, gold):
+        return topic_scores(analyzer.topics, predict(analyzer, gold), gold)
+    return Comparison(analyzer, gold).scores()
 
 
-def has_terms(pipeline: PassagePipeline, gold: list[Any]) -> bool:
+def _has_terms(config: Any, gold: list[Any]) -> bool:
     """Whether the data has the spans by which this model is scored. Category sets have none."""
-    last_term = find_task(pipeline.model.config.task).TERMS[-1]
+    last_term = find_task(config.task).TERMS[-1]
     return any(mention[last_term] for record in gold for mention in record["mentions"])
 
 
@@ -168,16 +169,13 @@ def _with_labels_of(gold: list[Record], config: Any) -> Any:
     return config
 
 
-def predict(pipeline: PassagePipeline, gold: list[Any]) -> list[Any]:
-    """The pipeline's records. In a distributed run each process takes a share, and all get all."""
+def predict(analyzer: Analyzer, gold: list[Any]) -> list[Any]:
+    """The model's records. In a distributed run each process takes a share, and all get all."""
     together = distributed.is_available() and distributed.is_initialized()
     rank, size = (distributed.get_rank(), distributed.get_world_size()) if together else (0, 1)
     share = gold[rank::size]
-    every_answer_counts = not find_task(pipeline.model.config.task).FINDS_ASPECTS
-    if every_answer_counts and pipeline._postprocess_params.get("min_score"):
-        answers = pipeline.records(share, min_score=0)
-    else:
-        answers = pipeline.records(share)
+    # A classifier is scored on every aspect, however unsure it is.
+    answers = analyzer.records(share, min_score=None if analyzer.processor.finds_aspects else 0)
     progress = tqdm(answers, "Scoring", len(share), disable=bool(rank) or None)
     shares: list[Any] = [list(progress)] * size
     if together:

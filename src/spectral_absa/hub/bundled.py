@@ -14,8 +14,7 @@ from typing import Any
 from huggingface_hub import snapshot_download, try_to_load_from_cache
 from safetensors import safe_open
 
-from .. import models
-from ..cache import cached_folder, fingerprint
+from ..cache import MODEL_CODE, cached_folder, code_fingerprint, fingerprint
 from ..errors import ModelError
 
 logger = logging.getLogger(__name__)
@@ -51,7 +50,7 @@ def with_partner(names: list[str]) -> list[str]:
 def bundled_checkpoint(name: str) -> Path:
     """An ordinary checkpoint of a bundled model, merged into the cache on first use."""
     bundle = FOLDER / f"{name}.safetensors"
-    digest = fingerprint([bundle, *_card(name), *sorted(Path(models.__path__[0]).glob("*.py"))])
+    digest = fingerprint([bundle, *_card(name)], code_fingerprint(*MODEL_CODE))
     return cached_folder(f"{name}-{digest[:16]}", partial(unpack, bundle))
 
 
@@ -70,12 +69,13 @@ def pack(
     """
     from safetensors.torch import load_file, save_file
 
-    from ..models.encoders import hub_id
+    from ..models.pretrained import hub_id
+    from ..tasks import model_class_of
     from .compression import compress
 
     config = json.loads((checkpoint / "config.json").read_text("utf-8"))
     config["base_encoder"] = hub_id(encoder)
-    prefix = models.MODEL_CLASSES[config["model_type"]].base_model_prefix
+    prefix = model_class_of(config["model_type"]).base_model_prefix
     base = _encoder_weights(fetch_encoder(encoder, revision), prefix)
     update = compress(load_file(checkpoint / "model.safetensors"), base, rank, moments)
     if (size := sum(tensor.nbytes for tensor in update.values())) > MAX_BYTES:
@@ -99,13 +99,14 @@ def unpack(bundle: Path, checkpoint: Path) -> None:
     from safetensors.torch import load_file
     from transformers import AutoTokenizer
 
+    from ..tasks import model_class_of
     from .compression import apply_update
 
     metadata = _metadata(bundle)
     encoder = fetch_encoder(metadata["encoder"], metadata["revision"])
     logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])
     settings = json.loads(metadata["config"])
-    model_class = models.MODEL_CLASSES[settings["model_type"]]
+    model_class = model_class_of(settings["model_type"])
     config = model_class.config_class.from_dict(settings)
 
     depth = config.get_text_config().num_hidden_layers

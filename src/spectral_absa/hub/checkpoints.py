@@ -10,8 +10,8 @@ from transformers import AutoTokenizer, PreTrainedTokenizerBase
 
 from ..cache import cache_root
 from ..errors import ModelError, first_line
-from ..models import MODEL_CLASSES
-from ..models.encoders import AbsaPreTrainedModel
+from ..models.pretrained import AbsaPreTrainedModel
+from ..tasks import model_class_of
 from .locating import ModelName, find_checkpoint, read_model_type
 
 
@@ -31,15 +31,15 @@ def load_model(
     """
     folder = find_checkpoint(name, revision, token)
     try:
-        return _open(folder, name, {"dtype": torch.float32, **placement})
+        return _open(folder, name, placement | {"dtype": placement.get("dtype") or torch.float32})
     except ModelError as error:
         if folder.parent != cache_root():
             raise
-        raise ModelError(f"the cached copy of {name} is damaged; delete {folder}") from error
+        raise ModelError(f"a cached model is damaged; delete {folder}") from error
 
 
 def _open(folder: Path, name: ModelName, placement: dict[str, Any]) -> tuple[Any, Any]:
-    model_class = MODEL_CLASSES[read_model_type(folder / "config.json", name)]
+    model_class = model_class_of(read_model_type(folder / "config.json", name))
     if not (folder / "tokenizer_config.json").exists():  # transformers would make up an empty one
         raise ModelError(f"{name} has no tokenizer; add it with tokenizer.save_pretrained()")
     try:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 import torch
 from torch import Tensor, nn
 
-from .watching import watch_inputs
+from .activations import record_inputs
 
 Weights = Mapping[str, Tensor]
 
@@ -24,10 +24,10 @@ def input_moments(model: nn.Module, run: Callable[[], object]) -> dict[str, Tens
     """By weight, the sum of x x^T over the inputs x that a linear layer meets during `run`."""
     moments: dict[str, Tensor] = {}
 
-    def watch(name: str, rows: Tensor) -> None:
+    def add(name: str, rows: Tensor) -> None:
         moments[f"{name}.weight"] = rows.T @ rows + moments.get(f"{name}.weight", 0)
 
-    watch_inputs(model, run, watch)
+    record_inputs(model, run, add)
     return moments
 
 
@@ -44,7 +44,7 @@ def compress(
         elif change.ndim != 2 or min(change.shape) <= rank:
             update[f"{name}:change"] = change.half()
         else:
-            effect = change @ _spread(moments[name]) if moments and name in moments else change
+            effect = change @ _whitening(moments[name]) if moments and name in moments else change
             left = torch.linalg.svd(effect, full_matrices=False).U.T[:rank]
             update[f"{name}:left"], left_scales = _quantize(left)
             update[f"{name}:right"], right_scales = _quantize(left @ change)
@@ -64,7 +64,7 @@ def apply_update(weights: dict[str, Tensor], update: Weights) -> None:
             weights[name].addmm_(update[f"{name}:left"].T * value, update[f"{name}:right"].float())
 
 
-def _spread(moment: Tensor) -> Tensor:
+def _whitening(moment: Tensor) -> Tensor:
     return torch.linalg.cholesky(moment / moment.diag().mean() + DAMPING * torch.eye(len(moment)))
 
 

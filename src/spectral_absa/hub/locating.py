@@ -22,7 +22,6 @@ from .bundled import MODEL_FILES, ROUTES, bundled_checkpoint, bundled_names
 logger = logging.getLogger(__name__)
 
 ModelName = str | PathLike[str]
-MODEL_TYPES = "roberta-spectral-aspect", "spectral-aspect", "pair-table-triplet"
 
 
 def find_checkpoint(name: ModelName, revision: str | None = None, token: str | None = None) -> Path:
@@ -46,9 +45,8 @@ def find_checkpoint(name: ModelName, revision: str | None = None, token: str | N
         raise unknown
     access: dict[str, Any] = {"revision": revision, "token": token}
     try:
-        read_model_type(
-            Path(hf_hub_download(name, "config.json", **access)), name
-        )  # before the rest
+        config = hf_hub_download(name, "config.json", **access)
+        read_model_type(Path(config), name)  # before the weights are fetched
         return Path(snapshot_download(name, allow_patterns=[*MODEL_FILES, "README.md"], **access))
     except GatedRepoError:
         raise ModelError(
@@ -72,13 +70,14 @@ def find_checkpoint(name: ModelName, revision: str | None = None, token: str | N
         ) from error
 
 
-def read_model_type(config: Path, name: ModelName) -> str:
+def read_model_type(file: Path, name: ModelName) -> str:
     """Which of our models a config.json is for."""
     try:
-        model_type = json.loads(config.read_text("utf-8-sig")).get("model_type")
-    except (OSError, ValueError, AttributeError):
+        config = json.loads(file.read_text("utf-8-sig"))
+        model_type = config["model_type"]
+    except (OSError, ValueError, LookupError, TypeError):
         raise ModelError(f"{name} holds no finished model: it needs a valid config.json") from None
-    if model_type not in MODEL_TYPES:
+    if "format_version" not in config:
         raise ModelError(
             f"{name} is a {model_type!r} model, not one of spectral_absa's; "
             "to train one on it, use train `encoder`"

@@ -2,26 +2,25 @@
 
 import json
 import logging
+import os
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import torch
 
 from ..data.records import OWN_KEYS
 from ..data.tables.rows import free_name
 from ..data.writers.parquet import SPAN, mentions_type
 from ..errors import first_line, require_extra
 from ..hub.bundled import ROUTES, bundled_names
-from ..hub.checkpoints import ModelName
-from ..loading import load
-from ..models.pipeline_base import CHUNK
-from ..routing import Routed
-from ..tasks import find_task
-from ..tasks.base import finds_implied
+from ..hub.locating import ModelName
+from ..loading import ModelOptions
+from ..pipelines.analyzer import CHUNK
+from ..routing import LanguageRouter
 
 logger = logging.getLogger(__name__)
 
@@ -49,13 +48,13 @@ def analyze_dataset(
     require_extra("ray", "analyze_dataset", "ray")
     if column not in (columns := dataset.columns() or [column]):
         raise ValueError(f"the data set has no column {column!r}; it has {columns}")
-    return _map(dataset, ColumnWorker, model, workers, options, column)
+    return _map(dataset, ColumnWorker, ModelOptions(model, **options), workers, column)
 
 
-def spread(
-    inputs: Iterable[Any], model: ModelName, workers: int | None, **options: Any
+def records_on_ray(
+    inputs: Iterable[Any], model: ModelOptions, workers: int | None
 ) -> Iterator[dict[str, Any]]:
-    """What a pipeline's `records(inputs, keep_going=True)` gives, worked out by Ray's workers."""
+    """What an analyzer's `records(inputs, keep_going=True)` gives, worked out by Ray's workers."""
     import ray.data
 
     lines = map(json.dumps, inputs)
@@ -68,7 +67,7 @@ def spread(
     dataset.context.execution_options.preserve_order = True
     dataset.context.enable_progress_bars = dataset.context.print_on_execution_start = False
     try:
-        for row in _map(dataset, JsonWorker, model, workers, options).iter_rows():
+        for row in _map(dataset, JsonWorker, model, workers).iter_rows():
             yield json.loads(row["json"])
     except ray.exceptions.RayError as error:
         last = str(error).strip().rpartition("\n")[2] or first_line(error)
@@ -76,15 +75,15 @@ def spread(
 
 
 class Worker:
-    """One of Ray's processes, with its own pipeline."""
+    """One of Ray's processes, with its own copy of the model."""
 
-    def __init__(self, model: ModelName, options: dict[str, Any], column: str = "") -> None:
-        torch.set_num_threads(1)
-        self.pipeline, self.column = load(model, **options), column
+    def __init__(self, model: ModelOptions, column: str = "") -> None:
+        os.environ["OMP_NUM_THREADS"] = "1"
+        self.analyzer, self.column = model.open(), column
 
     def answer(self, inputs: Iterable[Any]) -> list[dict[str, Any]]:
         """A record for each input, faulty ones included."""
-        return list(self.pipeline.records(inputs, keep_going=True, cache={}))
+        return list(self.analyzer.records(inputs, keep_going=True))
 
 
 class JsonWorker(Worker):
@@ -101,22 +100,22 @@ class ColumnWorker(Worker):
 
     def __call__(self, block: pa.Table) -> pa.Table:
         """The block, with the answers' columns."""
-        config, names = self.pipeline.model.config, block.column_names
+        config, names = self.analyzer.config, block.column_names
         rows = block.select([x for x in names if x in (self.column, "aspects", "mentions")])
         texts = ("" if text is None else text for text in block[self.column].to_pylist())
         records = self.answer(
             {**row, "text": text} for row, text in zip(rows.to_pylist(), texts, strict=True)
         )
-        task = find_task(config.task)
-        further = {"opinion_implied": pa.bool_()} if finds_implied(config) else {}
-        if topics := self.pipeline.topics:
+        further = {"opinion_implied": pa.bool_()} if config.implied_opinions else {}
+        if topics := self.analyzer.topics:
             further |= dict.fromkeys(
                 ["topic", "key_point"][: 1 + bool(topics.key_points)], pa.string()
             )
-        types = {"mentions": mentions_type([] if task.FINDS_ASPECTS else config.labels, further)}
-        if task.FINDS_ASPECTS and "opinion" not in task.TERMS:
+        labels = [] if self.analyzer.processor.finds_aspects else config.labels
+        types = {"mentions": mentions_type(labels, further)}
+        if config.task == "aesc":
             types["opinions"] = pa.list_(SPAN)
-        types |= {"language": pa.string()} if isinstance(self.pipeline, Routed) else {}
+        types |= {"language": pa.string()} if isinstance(self.analyzer, LanguageRouter) else {}
         types |= {"error": pa.string()}
         block = block.rename_columns(
             [free_name(x, {*OWN_KEYS, *names}) if x in types else x for x in names]
@@ -127,30 +126,25 @@ class ColumnWorker(Worker):
 
 
 def _map(
-    dataset: Any,
-    worker: type[Worker],
-    model: ModelName,
-    count: int | None,
-    options: dict[str, Any],
-    *arguments: Any,
+    dataset: Any, worker: type[Worker], model: ModelOptions, count: int | None, *arguments: Any
 ) -> Any:
     import ray.data
 
-    options = options | {"device": options.get("device") or "cpu"}
-    kind = "GPU" if str(options["device"]).startswith("cuda") else "CPU"
+    model = replace(model, device=model.device or "cpu")
+    kind = "GPU" if str(model.device).startswith("cuda") else "CPU"
     slots = _slots(kind, count or 1)
     count = slots if count is None else count
     if not 1 <= count <= slots:
         raise ValueError(f"Ray has {slots} {kind}s, which can't run {count} workers")
-    here: dict[str, Any] = options | {"device": "cpu"}
-    load(model, **here)  # a mistake shows here, and the cache fills once
-    if model not in (*bundled_names(), *ROUTES) and (folder := Path(model).expanduser()).is_dir():
-        model = folder.resolve()
+    replace(model, device="cpu").open()  # a mistake shows here, and the cache fills once
+    folder = Path(model.name).expanduser()
+    if model.name not in (*bundled_names(), *ROUTES) and folder.is_dir():
+        model = replace(model, name=folder.resolve())
     # Ray reads and writes on CPUs too, and would wait for ever if the workers reserved them all.
     resources = {"num_gpus": 1} if kind == "GPU" else {"num_cpus": min(1, (slots - 1) / count)}
     return dataset.map_batches(
         worker,
-        fn_constructor_args=(model, options, *arguments),
+        fn_constructor_args=(model, *arguments),
         batch_format="pyarrow",
         batch_size=CHUNK,
         compute=ray.data.ActorPoolStrategy(size=count),

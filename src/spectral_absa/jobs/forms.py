@@ -1,12 +1,12 @@
-"""Forms that ask "What did you like?" and "What didn't you?": the question is the verdict."""
+"""Forms that ask "What did you like?" and "What didn't you?": the question gives the sentiment."""
 
 import re
 from collections.abc import Iterator
 from itertools import dropwhile, groupby
 from typing import Any
 
-from ..models.spans import make_span
-from ..models.text import Word, split_sentences
+from ..text.sentences import Word, split_sentences
+from ..text.spans import make_span
 
 MOST_WORDS = 7
 """In an item of a list, such as "The pillows"."""

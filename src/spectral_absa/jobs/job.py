@@ -2,37 +2,34 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import islice
 from typing import Any
 
 from tqdm.auto import tqdm
 
-from ..cache import fingerprint as fingerprint
 from ..data.journal import Journal
 from ..data.records import OWN_KEYS
 from ..data.tables import Row, Table
 from ..data.tables.columns import listing, prose_columns
 from ..data.tables.rows import free_name, is_blank
-from ..models.reader import Reader
 from .forms import as_answers, first_offset
 from .questions import Question
 
 logger = logging.getLogger(__name__)
 
 CHUNK, LARGEST_CHUNK = 64, 1024
-"""Rows between two commits: few at first, then as many as a pipeline sorts by length at once."""
+"""Rows between two commits: few at first, then as many as an analyzer sorts by length at once."""
 BETWEEN_COLUMNS = "\n\n"
 
 Engine = Callable[[Iterable[Any]], Iterator[dict[str, Any]]]
-"""From a pipeline's inputs to their records, in order."""
+"""From a model's inputs to their records, in order."""
 
 
 class FileJob:
     """A table's rows as records. Several text columns are joined into one text, and kept.
 
     Args:
-        added: Further keys that the pipeline gives, which no column may keep as its name.
+        added: Further keys that the model gives, which no column may keep as its name.
     """
 
     def __init__(self, table: Table, added: Iterable[str] = ()) -> None:
@@ -74,25 +71,9 @@ class FileJob:
             journal.clear()
 
     def run(
-        self, pipeline: Reader, question: Question, journal: Journal
+        self, engine: Engine, question: Question, journal: Journal
     ) -> Iterator[list[dict[str, Any]]]:
         """Analyse the rows that aren't in the journal yet, a chunk at a time."""
-        return self._run(
-            partial(pipeline.records, keep_going=True, cache=journal), question, journal
-        )
-
-    def run_at_once(
-        self, engine: Engine, question: Question, journal: Journal
-    ) -> Iterator[list[dict[str, Any]]]:
-        """As `run`, for an engine that wants all its inputs up front."""
-        rows = ((self._record(row), row) for row in islice(self.table, len(journal), None))
-        answers = engine(question(r["text"], row.cells) for r, row in rows if "error" not in r)
-        yield from self._run(lambda chunk: islice(answers, len(list(chunk))), question, journal)
-        next(answers, None)  # lets the engine finish
-
-    def _run(
-        self, engine: Engine, question: Question, journal: Journal
-    ) -> Iterator[list[dict[str, Any]]]:
         done = len(journal)
         rows = islice(self.table, done, None)
         with tqdm(total=self.total, initial=done, unit=" rows", disable=None, leave=False) as bar:
@@ -111,6 +92,15 @@ class FileJob:
                 journal.commit(records)
                 bar.update(len(chunk))
                 yield records
+
+    def run_at_once(
+        self, engine: Engine, question: Question, journal: Journal
+    ) -> Iterator[list[dict[str, Any]]]:
+        """As `run`, for an engine that wants all its inputs up front."""
+        rows = ((self._record(row), row) for row in islice(self.table, len(journal), None))
+        answers = engine(question(r["text"], row.cells) for r, row in rows if "error" not in r)
+        yield from self.run(lambda chunk: islice(answers, len(list(chunk))), question, journal)
+        next(answers, None)  # lets the engine finish
 
     def _record(self, row: Row) -> dict[str, Any]:
         kept = {self.names[name]: cell for name, cell in row.cells.items() if name in self.names}

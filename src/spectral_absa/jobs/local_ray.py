@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import joblib
 from huggingface_hub.constants import HF_HOME
 
 from ..errors import first_line, require_extra
-from ..runtimes.threads import usable_cores
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def ray_session(address: str | None = None, *, cpus: int | None = None) -> Itera
         options: dict[str, Any] = {}
         if not address and not ("ray" in sys.modules and sys.modules["ray"].is_initialized()):
             stack.enter_context(_kept_local())
-            options = {"num_cpus": cpus or usable_cores(), "include_dashboard": False}
+            options = {"num_cpus": cpus or joblib.cpu_count(), "include_dashboard": False}
         import ray
 
         if not ray.is_initialized():

@@ -8,7 +8,7 @@ from typing import Any
 from ..data.formats.mention_rows import label_columns, read_span
 from ..data.tables.columns import fold
 from ..data.tables.rows import is_blank
-from ..models.spans import find_aspect
+from ..text.spans import find_aspect
 
 Question = Callable[[str, dict[str, Any]], Any]
 """From a row's text and cells to a pipeline's input."""

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from os import PathLike
@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ..pipelines.analyzer import Analyzer
 from ..cache import fingerprint, model_files
 from ..data.files import open_source
 from ..data.journal import Journal, open_journal
@@ -18,9 +19,9 @@ from ..data.language import looks_foreign
 from ..data.tables import Table, TableOptions
 from ..hub.bundled import ROUTES
 from ..hub.locating import ModelName
-from ..model_options import ModelOptions
-from ..models.reader import Reader
+from ..loading import ModelOptions
 from ..reports.tally import Tally
+from .cluster import records_on_ray
 from .job import FileJob
 from .local_ray import ray_session
 from .outputs import Outputs
@@ -36,7 +37,7 @@ Listener = Callable[[list[dict[str, Any]]], None]
 
 @dataclass(frozen=True)
 class RayOptions:
-    """How to spread a file over Ray's processes.
+    """How to share a file between Ray's processes.
 
     Attributes:
         workers: By default, one for each CPU.
@@ -66,7 +67,7 @@ def analyze_file(
         model: By default "triplets", or with `aspects` "aspects".
         aspects: Classify these wherever they occur; with an empty list, each row's own.
         table: The text columns and the like, where the file leaves them open.
-        ray: Spread the work over many processes.
+        ray: Share the work between many processes.
         listener: Is called with the records as they are finished, a list at a time.
         **outputs: Fields of `Outputs`, such as `report="report.html"` or `topics="hotels"`.
 
@@ -86,35 +87,38 @@ def analyze_file(
             )
         job.note_unread_columns()
         wanted.check_columns(job, source.name)
-        pipeline = _load(model, aspects, on_cpu=bool(ray))
+        analyzer = _open(
+            replace(model, device="cpu") if ray else model, aspects
+        )  # Ray has the GPUs
 
         if path := wanted.progress:
-            files = [source.path, *model_files(pipeline.checkpoint)]
-            identity = fingerprint(files, _settings(table, aspects, model))
+            files = [source.path, *model_files(analyzer.checkpoint)]
+            options = replace(model, name="", device=None), model.name in ROUTES
+            identity = fingerprint(files, astuple(table), aspects, options)
         else:
             path, identity = Path(stack.enter_context(TemporaryDirectory()), "progress"), ""
         journal = stack.enter_context(open_journal(path, identity))
         job.check_journal(journal)
         if len(journal):
             logger.info("Carrying on after row %d of %d", len(journal), job.total)
-        chunks = (
-            _on_ray(job, question, journal, model, ray)
-            if ray
-            else job.run(pipeline, question, journal)
-        )
+        if ray:
+            chunks = _on_ray(job, question, journal, model, ray)
+        else:
+            engine = partial(analyzer.records, keep_going=True, cache=journal)
+            chunks = job.run(engine, question, journal)
         try:
             tally, records = _follow(journal, chunks, wanted, listener)
             types = {
                 job.names[x]: kind for x, kind in job.table.contents.types.items() if x in job.names
             }
-            title, labels = Path(source.name).name, pipeline.config.labels
+            title, labels = Path(source.name).name, analyzer.config.labels
             tally.overview = wanted.write(records, title, labels, types)
         except (KeyboardInterrupt, OSError):
             if wanted.progress:
                 logger.warning("Stopped. The same command carries on from here.")
             raise
     _note_languages(
-        model, pipeline, tally.foreign, f"{tally.foreign:,} of {tally.texts:,} rows are"
+        model, analyzer, tally.foreign, f"{tally.foreign:,} of {tally.texts:,} rows are"
     )
     return tally
 
@@ -127,10 +131,10 @@ def analyze_text(
     model = _model_options(model, aspects)
     if aspects is not None and not aspects:
         raise ValueError("which aspects? Give `aspect`, or let `analyze` find them")
-    pipeline = _load(model, aspects)
-    [record] = outputs.with_topics(pipeline.records([{"text": text, "aspects": aspects}]))
-    outputs.write([record], "Text", pipeline.config.labels)
-    _note_languages(model, pipeline, looks_foreign(text), "The text is")
+    analyzer = _open(model, aspects)
+    [record] = outputs.with_topics(analyzer.records([{"text": text, "aspects": aspects}]))
+    outputs.write([record], "Text", analyzer.config.labels)
+    _note_languages(model, analyzer, looks_foreign(text), "The text is")
     return record
 
 
@@ -141,55 +145,31 @@ def _model_options(model: ModelName | ModelOptions | None, aspects: Any) -> Mode
     return replace(model, name="aspects-auto") if classifies_any else model
 
 
-def _note_languages(model: ModelOptions, pipeline: Reader, foreign: int, subject: str) -> None:
-    reads_many = model.name in ROUTES or len(pipeline.tokenizer) > MULTILINGUAL_VOCABULARY
+def _note_languages(model: ModelOptions, analyzer: Analyzer, foreign: int, subject: str) -> None:
+    reads_many = model.name in ROUTES or len(analyzer.processor.tokenizer) > MULTILINGUAL_VOCABULARY
     if foreign and not reads_many:
         logger.warning(
             "%s not in English, and may be misread; for those, use `model` auto", subject
         )
 
 
-def _load(model: ModelOptions, aspects: Any, on_cpu: bool = False) -> Reader:
-    pipeline = model.load(device="cpu") if on_cpu else model.open()  # the GPUs are the workers'
-    if (aspects is None) != pipeline.finds_aspects:
+def _open(model: ModelOptions, aspects: Any) -> Analyzer:
+    analyzer = model.open()
+    if (aspects is None) != analyzer.processor.finds_aspects:
         raise ValueError(
             f"{model.name} classifies aspects that you name: use `classify`, or another model"
             if aspects is None
             else f"{model.name} finds the aspects itself: use `analyze`, or another model"
         )
-    return pipeline
-
-
-def _settings(table: TableOptions, aspects: Any, model: ModelOptions) -> tuple[Any, ...]:
-    """What the records depend on. A setting at its default leaves a stored job's identity alone."""
-    filters = (model.min_score, model.implicit) if model.min_score or not model.implicit else ()
-    later = [
-        (x.name, getattr(table, x.name))
-        for x in fields(table)
-        if not x.repr and x.name != "encoding"
-    ]
-    later += [("implied_opinions", model.implied_opinions and None), ("style", model.style)]
-    later += [("routed", model.name in ROUTES or None)]
-    given = [(name, value) for name, value in later if value is not None]
-    return (
-        table,
-        table.encoding,
-        aspects if aspects is None else list(aspects),
-        model.backend,
-        *filters,
-        *given,
-    )
+    return analyzer
 
 
 def _on_ray(
     job: FileJob, question: Question, journal: Journal, model: ModelOptions, ray: RayOptions
 ) -> Iterator[list[dict[str, Any]]]:
-    from .cluster import spread  # imports torch
-
-    options = asdict(model)
     with ray_session(ray.address, cpus=ray.workers):
         logging.getLogger("ray.data").setLevel(logging.ERROR)
-        engine = partial(spread, model=options.pop("name"), workers=ray.workers, **options)
+        engine = partial(records_on_ray, model=model, workers=ray.workers)
         yield from job.run_at_once(engine, question, journal)
 
 

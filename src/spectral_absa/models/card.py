@@ -15,11 +15,6 @@ PLACEHOLDER = "path/to/this/model"
 
 _SEAL = re.compile(r"\n<!-- as uploaded: \w+ -->\n")
 _EXAMPLE = '"The pizza was great but the waiter was rude."'
-_TASKS = {
-    "aspects": ("gives the sentiment of each aspect that it is asked about", "text-classification"),
-    "triplets": ("finds (aspect, opinion, sentiment) triplets in raw text", "token-classification"),
-    "aesc": ("finds aspects and their sentiments in raw text", "token-classification"),
-}
 
 
 def write_card(
@@ -38,14 +33,13 @@ def write_card(
         scores: For each "data set:split", the measured figures from 0 to 1.
         details: Markdown that follows the usage and the scores.
     """
-    purpose, task_type = _TASKS[config.task]
     figures = [
         (*data.rpartition(":")[::2], metric, round(100 * value, 2))
         for data, metrics in (scores or {}).items()
         for metric, value in metrics.items()
     ]
     results: Any = [
-        EvalResult(task_type, dataset_id(data), data, metric, value, dataset_split=split)
+        EvalResult(config.pipeline_tag, dataset_id(data), data, metric, value, dataset_split=split)
         for data, split, metric, value in figures
     ]
     metadata = ModelCardData(
@@ -53,7 +47,7 @@ def write_card(
         library_name="transformers",
         license=licence,
         datasets=list(map(dataset_id, datasets)) or None,
-        pipeline_tag=task_type,
+        pipeline_tag=config.pipeline_tag,
         tags=["aspect-based-sentiment-analysis", "spectral-absa"],
         model_name=title,
         eval_results=results or None,
@@ -62,11 +56,12 @@ def write_card(
     sections = [
         f"---\n{metadata.to_yaml()}\n---",
         f"# {title}",
-        f"This `spectral_absa` model {purpose}. Its labels are {', '.join(config.labels)}. "
+        f"This `spectral_absa` model {config.purpose}. "
+        f"Its labels are {', '.join(config.labels)}. "
         "It carries its own code, and needs only transformers and torch.",
         "```python\nfrom transformers import pipeline\n\n"
         f'model = pipeline(model="{PLACEHOLDER}", trust_remote_code=True)\n'
-        f"print(model({asked if config.task == 'aspects' else _EXAMPLE}))\n```",
+        f"print(model({asked if config.pipeline_tag == 'text-classification' else _EXAMPLE}))\n```",
     ]
     if figures:
         rows = ["| Data | Split | Metric | Percent |", "|---|---|---|---|"]

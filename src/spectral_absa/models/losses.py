@@ -4,21 +4,21 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-SURE = 1000
-"""A teacher's probabilities, its beliefs, are whole thousandths, so that they pad as labels do."""
+PER_MILLE = 1000
+"""A teacher's probabilities are whole thousandths, so that they pad as labels do."""
 
 
-def cross_entropies(logits: Tensor, labels: Tensor, beliefs: Tensor | None = None) -> Tensor:
+def cross_entropies(logits: Tensor, labels: Tensor, teacher: Tensor | None = None) -> Tensor:
     """A flat loss for each label, and 0 for one that is ignored.
 
     Args:
         logits: (..., classes)
         labels: (...)
-        beliefs: (..., classes) Stand in for a label, unless they are all 0.
+        teacher: (..., classes) Probabilities that stand in for a label, unless they are all 0.
     """
     logits = logits.flatten(0, -2).float()
     hard = F.cross_entropy(logits, labels.flatten().to(logits.device), reduction="none")
-    if beliefs is None:
+    if teacher is None:
         return hard
-    shares = F.normalize(beliefs.flatten(0, -2).float(), p=1)
+    shares = F.normalize(teacher.flatten(0, -2).float(), p=1)
     return torch.where(shares.any(-1), F.cross_entropy(logits, shares, reduction="none"), hard)

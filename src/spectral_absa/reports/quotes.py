@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..models.text import split_sentences
+from ..text.sentences import split_sentences
 
 QUOTES = 3
 CANDIDATES = 50

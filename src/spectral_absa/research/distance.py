@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..data.records import Record, parse_records
-from ..models.passages import Passage, cut_passages, read_sentences, words_under
-from ..models.pipeline_base import PassagePipeline
-from ..models.text import Offsets
+from ..pipelines.base import AbsaPipeline
 from ..tasks.base import offsets
+from ..text.passages import Passage, cut_passages, read_sentences, words_under
+from ..text.sentences import Offsets
 from .explanations import run_passage
 
 NO_PATH = 10
@@ -33,7 +33,7 @@ def graph_distance(graph: np.ndarray, sources: Sequence[int], targets: Sequence[
 
 
 def aspect_sentiment_distance(
-    pipeline: PassagePipeline, records: Iterable[Any], lexicon: Collection[str] | None = None
+    pipeline: AbsaPipeline, records: Iterable[Any], lexicon: Collection[str] | None = None
 ) -> float:
     """The mean over sentences of the mean distance in their (aspect, sentiment word) pairs.
 

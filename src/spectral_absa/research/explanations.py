@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..models.frequency import FrequencySelector
-from ..models.inputs import TableInputs, aspect_inputs, pad_batch
-from ..models.passages import Passage, words_under
-from ..models.pipeline_base import PassagePipeline
-from ..models.spans import locate
-from ..models.text import Offsets
-from ..tasks import find_task
+from ..models.spectral.frequency import FrequencySelector
+from ..pipelines.base import AbsaPipeline
+from ..text.inputs import TableInputs, aspect_inputs, pad_batch
+from ..text.passages import Passage, words_under
+from ..text.sentences import Offsets
+from ..text.spans import locate
 
 
 @dataclass
@@ -51,9 +50,9 @@ class TableExplanation:
     rectangles: list[tuple[Offsets, Offsets, str]]
 
 
-def explain(pipeline: PassagePipeline, text: str, aspect: Any = None) -> list[Any]:
+def explain(pipeline: AbsaPipeline, text: str, aspect: Any = None) -> list[Any]:
     """A `GraphExplanation` per occurrence of `aspect`, or a `TableExplanation` per sentence."""
-    if (aspect is None) != find_task(pipeline.model.config.task).FINDS_ASPECTS:
+    if (aspect is None) != pipeline.processor_class.finds_aspects:
         raise ValueError("an aspect model needs an `aspect`, and a triplet model takes none")
     if aspect is not None:
         return [_explain_aspect(pipeline, text, span) for span in locate(text, aspect)]
@@ -64,7 +63,7 @@ def explain(pipeline: PassagePipeline, text: str, aspect: Any = None) -> list[An
     return [_explain_table(pipeline, row, passage, mentions) for row, passage in inputs]
 
 
-def run_passage(pipeline: PassagePipeline, row: dict[str, Any], **options: Any) -> Any:
+def run_passage(pipeline: AbsaPipeline, row: dict[str, Any], **options: Any) -> Any:
     """The model's whole output on one input."""
     batch = pad_batch([row], pad_token_id=0)
     with torch.no_grad():
@@ -73,7 +72,7 @@ def run_passage(pipeline: PassagePipeline, row: dict[str, Any], **options: Any) 
         )
 
 
-def _explain_aspect(pipeline: PassagePipeline, text: str, span: Offsets) -> GraphExplanation:
+def _explain_aspect(pipeline: AbsaPipeline, text: str, span: Offsets) -> GraphExplanation:
     config, tokenizer = pipeline.model.config, pipeline.tokenizer
     if not config.num_graph_layers:
         raise ValueError("this model has no graph: its num_graph_layers is 0")
@@ -93,7 +92,7 @@ def _explain_aspect(pipeline: PassagePipeline, text: str, span: Offsets) -> Grap
 
 
 def _explain_table(
-    pipeline: PassagePipeline, row: dict[str, Any], passage: Passage, mentions: list[Any]
+    pipeline: AbsaPipeline, row: dict[str, Any], passage: Passage, mentions: list[Any]
 ) -> TableExplanation:
     output = run_passage(pipeline, row)
     rectangles = []

@@ -1,14 +1,21 @@
-"""What this computer is, and what it can do."""
+"""What this computer is, and what it can do. torch is imported only where it must be asked."""
 
+import os
 import platform
 import re
+import shutil
 from pathlib import Path
+from typing import Any
 
-import torch
+import joblib
+
+from ..errors import first_line
 
 
 def describe() -> str:
     """The GPU, or the processor with its cores and instructions."""
+    import torch
+
     if torch.cuda.is_available():
         return torch.cuda.get_device_name()
     info = Path("/proc/cpuinfo")
@@ -18,7 +25,45 @@ def describe() -> str:
     return f"{processor}, {cores}, {torch.backends.cpu.get_cpu_capability()}"
 
 
+def has_gpu() -> bool:
+    """Whether torch can use a GPU."""
+    if not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
 def has_bfloat16() -> bool:
     """Whether the processor multiplies in bfloat16 itself. Emulated, float32 is faster."""
+    import torch
+
     features = torch.cpu.get_capabilities()
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def usable_device(device: Any) -> Any:
+    """The torch device for a user's choice. By default any accelerator but the untried MPS."""
+    import torch
+
+    if device is None:
+        found = torch.accelerator.current_accelerator(check_available=True)
+        device = found if found and found.type != "mps" else "cpu"
+    try:
+        return torch.empty(0, device="cpu" if device == -1 else device).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ValueError(f"the device {device!r} can't be used: {first_line(error):.120}") from None
+
+
+def usable_threads() -> int:
+    """`OMP_NUM_THREADS`, or else the physical cores within the container's CPU limit."""
+    chosen = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
+    return (chosen.isdigit() and int(chosen)) or joblib.cpu_count(only_physical_cores=True)
+
+
+def limit_threads() -> None:
+    """torch counts the host's cores, and in a container that many threads starve each other."""
+    import torch
+
+    if usable_threads() < torch.get_num_threads():
+        torch.set_num_threads(usable_threads())

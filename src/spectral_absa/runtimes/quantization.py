@@ -1,8 +1,8 @@
-"""Linear layers in 8 bits, for an ONNX graph.
+"""Linear layers in 8 bits, for an ONNX model.
 
 Plain dynamic quantization gives a whole batch one scale, which a few huge activations then set.
-They sit in a few tokens and a few channels. Loud channels are damped by moving part of their size
-into the weights (SmoothQuant: Xiao et al., 2023). Where that leaves all tokens about equally loud,
+These outliers sit in a few tokens and channels. The channels are smoothed by moving part of their
+size into the weights (SmoothQuant: Xiao et al., 2023). Where that leaves no outlier tokens,
 the layer has one fixed scale, which is quickest. Elsewhere each token gets its own. Either way a
 score is independent of its batch.
 """
@@ -14,55 +14,52 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from ..hub.watching import watch_inputs
+from ..hub.activations import record_inputs
 
 WEIGHT_LEVELS = 63
 """With 127, x86 processors without VNNI overflow the 16 bits in which they add two products."""
-EVEN = 5
-"""Tokens are about equally loud if none is this many times as loud as the median."""
+OUTLIER = 5
+"""A token is an outlier if its peak is this many times the median token's."""
 HEADROOM = 1.1
-"""Of a fixed scale, over the loudest token seen. More costs as much in precision as it saves."""
+"""Of a fixed scale, over the highest peak seen. More costs as much in precision as it saves."""
 
 
 class Int8Linear(nn.Module):
-    """Runs only as an exported graph.
+    """Runs only as an exported model.
 
     Args:
-        peaks: (inputs,) The largest size of each input channel on some text.
-        seen: (tokens, inputs) That text's inputs. With them the bias makes up for the weights'
-            rounding, and the scale may be fixed.
+        seen: (tokens, inputs) The layer's inputs on some text.
     """
 
     weight: Tensor
     scales: Tensor
-    damping: Tensor | None
+    smoothing: Tensor | None
     bias: Tensor | None
 
-    def __init__(self, linear: nn.Linear, peaks: Tensor, seen: Tensor | None = None) -> None:
+    def __init__(self, linear: nn.Linear, seen: Tensor) -> None:
         super().__init__()
+        peaks = seen.abs().amax(0)
         # The wide input of a feed-forward block is sparse, so its peaks tell little.
         is_wide = linear.in_features > linear.out_features
-        damping = (peaks.median() / peaks).nan_to_num(1).sqrt().clamp(0.05, 1)
-        damping = torch.ones_like(peaks) if is_wide else damping
-        weight = (linear.weight.detach() / damping).T
+        smoothing = (peaks.median() / peaks).nan_to_num(1).sqrt().clamp(0.05, 1)
+        smoothing = torch.ones_like(peaks) if is_wide else smoothing
+        weight = (linear.weight.detach() / smoothing).T
         scales = weight.abs().amax(0).clamp(min=1e-12) / WEIGHT_LEVELS
         levels = (weight / scales).round()
         bias = torch.zeros_like(scales) if linear.bias is None else linear.bias.detach()
-        self.step: float | None = None
-        if seen is not None:
-            bias = bias + (seen * damping).mean(0) @ (weight - levels * scales)
-            loudness = (seen * damping).abs().amax(1)
-            if not is_wide and loudness.max() < EVEN * loudness.median():
-                self.step = HEADROOM * float(loudness.max()) / 127
+        bias = bias + (seen * smoothing).mean(0) @ (weight - levels * scales)  # for the rounding
+        token_peaks = (seen * smoothing).abs().amax(1)
+        is_even = not is_wide and token_peaks.max() < OUTLIER * token_peaks.median()
+        self.step = HEADROOM * float(token_peaks.max()) / 127 if is_even else None
         self.register_buffer("weight", levels.to(torch.int8).contiguous())
         self.register_buffer("scales", scales)
-        self.register_buffer("damping", None if is_wide else damping)
+        self.register_buffer("smoothing", None if is_wide else smoothing)
         self.register_buffer("bias", bias)
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(..., inputs) to (..., outputs)."""
-        if self.damping is not None:
-            inputs = inputs * self.damping
+        if self.smoothing is not None:
+            inputs = inputs * self.smoothing
         if self.step is not None:
             step = torch.tensor(self.step)
             return self._product(_levels(inputs, step), step, self.bias)
@@ -82,12 +79,12 @@ class Int8Linear(nn.Module):
 
 
 def quantize(encoder: nn.Module, run: Callable[[], object]) -> None:
-    """Replace the linear layers that `run` passes through, having watched their inputs."""
+    """Replace the linear layers that `run` passes through, calibrated on their inputs."""
     inputs: dict[str, list[Tensor]] = defaultdict(list)
-    watch_inputs(encoder, run, lambda name, rows: inputs[name].append(rows.clone()))
+    record_inputs(encoder, run, lambda name, rows: inputs[name].append(rows.clone()))
     for name, parts in inputs.items():
-        linear, seen = cast(nn.Linear, encoder.get_submodule(name)), torch.cat(parts)
-        encoder.set_submodule(name, Int8Linear(linear, seen.abs().amax(0), seen))
+        linear = cast(nn.Linear, encoder.get_submodule(name))
+        encoder.set_submodule(name, Int8Linear(linear, torch.cat(parts)))
 
 
 def _levels(values: Tensor, steps: Tensor) -> Tensor:

@@ -1,17 +1,19 @@
-"""The pair table's recurrent layers in forms that an ONNX graph can hold. They run only there."""
+"""The pair table's recurrent layers in forms that can be exported. They run only in ONNX."""
 
 from typing import Any
 
 import torch
+from onnxscript import ir, script, values
+from onnxscript import opset20 as op
 from torch import Tensor, nn
 
-from ..models.table_gru import TableGRU, diagonal_order
-from ..models.table_layers import CharacterLSTM
+from ..models.pair_table.gru import TableGRU, diagonal_order
+from ..models.pair_table.layers import CharacterLSTM
 
-DOMAIN = "spectral_absa"
+SCAN = values.Opset("spectral_absa", 1)
 
 
-class GraphLSTM(nn.Module):
+class OnnxLSTM(nn.Module):
     """A `CharacterLSTM` as ONNX's own operator, which orders the gates differently."""
 
     def __init__(self, layer: CharacterLSTM) -> None:
@@ -40,8 +42,8 @@ class GraphLSTM(nn.Module):
         return torch.cat([final[0], final[1]], -1).unflatten(0, word_bytes.shape[:2])
 
 
-class GraphGRU(nn.Module):
-    """A `TableGRU` whose scan is a function of the graph, since tracing would unroll it."""
+class OnnxGRU(nn.Module):
+    """A `TableGRU` whose loop is one operator, since tracing would unroll it."""
 
     def __init__(self, layer: TableGRU) -> None:
         super().__init__()
@@ -54,119 +56,65 @@ class GraphGRU(nn.Module):
         order = diagonal_order(n, directions, mask.device)
         own_share = order * directions + torch.arange(directions)[:, None]
         sizes = n - torch.arange(1 - n, n).abs()
-        tables = [inputs, mask[..., None].float()]
-        tables += [] if below is None else [below.unflatten(-1, (directions, width))]
+        bounds = torch.stack([sizes.cumsum(0) - sizes, sizes.cumsum(0)], 1)
+        pads = (torch.arange(2 * n - 1) < n)[:, None] * torch.tensor([0, 1, 0, 0] * 2)
+        nothing = inputs.new_zeros(batch, n, n, directions, 0)
+        lower = nothing if below is None else below.unflatten(-1, (directions, width))
+        tables = inputs, mask[..., None].float(), lower
         scanned = torch.onnx.ops.symbolic(
-            f"{DOMAIN}::Scan{len(tables)}",
+            f"{SCAN.domain}::{_scan.name}",
             (
                 *(layer.input_weight, layer.state_weight, layer.bias),
-                *(order, own_share, sizes.cumsum(0) - sizes, sizes.cumsum(0)),
-                (torch.arange(2 * n - 1) < n)[:, None] * torch.tensor([0, 1, 0, 0] * 2),
                 *(table.flatten(1, -2).transpose(0, 1) for table in tables),
+                *(order, own_share, bounds, pads, inputs.new_zeros(directions, 0, batch, width)),
             ),
             dtype=torch.float32,
             shape=(directions, n * n, batch, width),
-            version=1,
+            version=SCAN.version,
         )
         cells = scanned.flatten(0, 1).index_select(0, own_share.flatten().argsort())
         return cells.view(n, n, directions, batch, width).permute(3, 0, 1, 2, 4).flatten(3)
 
 
-def replace_recurrences(head: nn.Module) -> None:
-    """Put the graph's forms in the place of a head's recurrent layers."""
-    forms: dict[type, Any] = {CharacterLSTM: GraphLSTM, TableGRU: GraphGRU}
-    for name, layer in list(head.named_modules()):
-        if type(layer) in forms:
-            head.set_submodule(name, forms[type(layer)](layer))
-
-
-def add_scans(model: Any) -> None:
-    """Define the functions that a `GraphGRU` calls, in an exported model."""
-    from onnxscript import ir
-
-    if DOMAIN in model.opset_imports:
-        for predecessors in 2, 3:
-            function = ir.from_onnx_text(_scan(predecessors, model.opset_imports[""])).functions
-            model.functions.update(function)
-
-
-def _scan(predecessors: int, opset: int) -> str:
+@script(SCAN, default_opset=op)
+def _scan(W, V, bias, inputs, mask, below, order, own_share, bounds, pads, first):  # type: ignore[no-untyped-def]
     """`TableGRU`'s loop and cell. A state is (directions, cells of a diagonal, batch, width)."""
+    width, directions = op.Shape(first, start=3), op.Shape(first, end=1)
+    x_rows = op.Concat(directions, [-1], op.Shape(W, start=1, end=2), axis=0)
+    p_rows = op.Concat(directions, [-1], op.Shape(V, start=1, end=2), axis=0)
+    parts = op.Concat(width, width, width, op.Shape(V, start=1, end=2), axis=0)
+    by_predecessor = op.Concat([0, 0, -1], width, axis=0)
+    state, diagonals = op.Identity(first), op.SequenceEmpty()
+    for step in range(op.Size(bounds) / 2):
+        start, end = op.Split(op.Gather(bounds, step), num_outputs=2)
+        cells, own = op.Slice(order, start, end, [1]), op.Slice(own_share, start, end, [1])
+        padded = op.Pad(state, op.Gather(pads, step))
+        above, beside = op.Slice(padded, [0], [-1], [1]), op.Slice(padded, [1], [1000000], [1])
+        p = op.Reshape(op.Concat(above, beside, op.Gather(below, own), axis=-1), p_rows)
+        x = op.Reshape(op.Gather(inputs, cells), x_rows)
+        x_reset, x_update, x_candidate, x_lambda = op.Split(x @ W + bias, parts, axis=-1)
+        p_reset, p_update, p_candidate, p_lambda = op.Split(p @ V, parts, axis=-1)
+        candidate = op.Tanh(x_candidate + op.Sigmoid(x_reset + p_reset) * p_candidate)
+        scores = op.Reshape(x_lambda + p_lambda, by_predecessor)
+        powers = op.Exp(scores - op.ReduceMax(scores, [2]))
+        weighted = op.ReduceSum(powers * op.Reshape(p, by_predecessor), [2], keepdims=0)
+        past = weighted / op.ReduceSum(powers, [2], keepdims=0)
+        mixed = candidate + op.Sigmoid(x_update + p_update) * (past - candidate)
+        state = op.Reshape(mixed, op.Shape(above)) * op.Gather(mask, cells)
+        diagonals = op.SequenceInsert(diagonals, state)
+    return op.ConcatFromSequence(diagonals, axis=1)
 
-    def each(pattern: str) -> str:
-        return ", ".join(pattern.format(k) for k in range(predecessors))
 
-    def for_each(*patterns: str) -> str:
-        return "\n".join(x.format(k) for k in range(predecessors) for x in patterns)
+def replace_recurrences(model: nn.Module) -> None:
+    """Put the exportable forms in the place of a model's recurrent layers."""
+    forms: dict[type, Any] = {CharacterLSTM: OnnxLSTM, TableGRU: OnnxGRU}
+    for name, layer in list(model.named_modules()):
+        if type(layer) in forms:
+            model.set_submodule(name, forms[type(layer)](layer))
 
-    stacked, parts = predecessors == 3, 3 + predecessors
-    return f"""
-    <ir_version: 10, opset_import: ["": {opset}]> empty () => () {{}}
-    <domain: "{DOMAIN}", opset_import: ["": {opset}]>
-    Scan{predecessors} (W, V, bias, order, own_share, starts, ends, pads, inputs, mask
-                        {", below" * stacked}) => (states) {{
-      zero = Constant <value_ints = [0]> ()
-      one = Constant <value_ints = [1]> ()
-      last = Constant <value_ints = [-1]> ()
-      far = Constant <value_ints = [2147483647]> ()
-      parts = Constant <value_ints = [{parts}]> ()
-      directions = Shape <end = 1> (W)
-      size = Shape <start = 1, end = 2> (W)
-      gates = Shape <start = 2> (W)
-      width = Div (gates, parts)
-      batch = Shape <start = 1, end = 2> (inputs)
-      p_size = Shape <start = 1, end = 2> (V)
-      x_shape = Concat <axis = 0> (directions, last, size)
-      p_shape = Concat <axis = 0> (directions, last, p_size)
-      gate_shape = Concat <axis = 0> (directions, last, batch, gates)
-      first_shape = Concat <axis = 0> (directions, zero, batch, width)
-      first = ConstantOfShape (first_shape)
-      none = SequenceEmpty ()
-      steps = Size (starts)
-      final, diagonals = Loop (steps, , first, none) <body = step (
-          int64 i, bool go, float[?, ?, ?, ?] before, seq(float[?, ?, ?, ?]) done
-        ) => (bool go_on, float[?, ?, ?, ?] state, seq(float[?, ?, ?, ?]) done_now) {{
-        at = Unsqueeze (i, zero)
-        start = Gather (starts, at)
-        end = Gather (ends, at)
-        cells = Slice (order, start, end, one)
-        edges = Gather (pads, i)
-        padded = Pad (before, edges)
-        p0 = Slice (padded, zero, last, one)
-        p1 = Slice (padded, one, far, one)
-        {"own = Slice (own_share, start, end, one)  p2 = Gather (below, own)" * stacked}
-        p = Concat <axis = -1> ({each("p{}")})
-        p_rows = Reshape (p, p_shape)
-        p_product = MatMul (p_rows, V)
-        p_all = Reshape (p_product, gate_shape)
-        p_r, p_z, p_c, {each("p_l{}")} = Split <axis = -1, num_outputs = {parts}> (p_all)
-        x = Gather (inputs, cells)
-        x_rows = Reshape (x, x_shape)
-        x_product = MatMul (x_rows, W)
-        x_biased = Add (x_product, bias)
-        x_all = Reshape (x_biased, gate_shape)
-        x_r, x_z, x_c, {each("x_l{}")} = Split <axis = -1, num_outputs = {parts}> (x_all)
-        r_sum = Add (x_r, p_r)
-        r = Sigmoid (r_sum)
-        z_sum = Add (x_z, p_z)
-        z = Sigmoid (z_sum)
-        reset = Mul (r, p_c)
-        c_sum = Add (x_c, reset)
-        c = Tanh (c_sum)
-        {for_each("l{0} = Add (x_l{0}, p_l{0})")}
-        top = Max ({each("l{}")})
-        {for_each("d{0} = Sub (l{0}, top)", "e{0} = Exp (d{0})", "w{0} = Mul (e{0}, p{0})")}
-        weighted = Sum ({each("w{}")})
-        total = Sum ({each("e{}")})
-        past = Div (weighted, total)
-        away = Sub (past, c)
-        kept = Mul (z, away)
-        mixed = Add (c, kept)
-        real = Gather (mask, cells)
-        state = Mul (mixed, real)
-        done_now = SequenceInsert (done, state)
-        go_on = Identity (go)
-      }}>
-      states = ConcatFromSequence <axis = 1> (diagonals)
-    }}
-    """
+
+def define_scan(exported: ir.Model) -> None:
+    """Add the function that an `OnnxGRU` calls to an exported model."""
+    if SCAN.domain in exported.opset_imports:
+        function = ir.serde.deserialize_function(_scan.to_function_proto())
+        exported.functions[function.identifier()] = function

@@ -12,8 +12,6 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..data.writers import json_line
-from ..models.pipeline_base import PassagePipeline
-from ..tasks import find_task
 from .batching import Batcher, QueueFullError
 
 PAGE = Path(__file__).parent / "page.html"
@@ -52,17 +50,20 @@ class Payload(BaseModel):
     parameters: Parameters | None = None
 
 
-def make_app(
-    *pipelines: PassagePipeline, token: str | None = None, limits: Limits | None = None
-) -> FastAPI:
-    """An ASGI app. A model that finds aspects answers /analyze, and a classifier /classify."""
+def make_app(*pipelines: Any, token: str | None = None, limits: Limits | None = None) -> FastAPI:
+    """An ASGI app. A model that finds aspects answers /analyze, and a classifier /classify.
+
+    Args:
+        *pipelines: What `load` or `ModelOptions.open` gives.
+    """
     limits = limits or Limits()
-    batchers = {
-        "analyze" if find_task(x.model.config.task).FINDS_ASPECTS else "classify": Batcher(
-            x, limits.waiting_texts
+    analyzers = [getattr(pipeline, "analyzer", pipeline) for pipeline in pipelines]
+    routes = {"analyze" if x.processor.finds_aspects else "classify": x for x in analyzers}
+    if len(routes) < len(analyzers):
+        raise ValueError(
+            "give at most one `model` that finds aspects, and one that classifies them"
         )
-        for x in pipelines
-    }
+    batchers = {route: Batcher(x, limits.waiting_texts) for route, x in routes.items()}
     app = FastAPI(title="spectral-absa", description=__doc__ or "", redoc_url=None)
 
     async def authorize(credentials: Credentials) -> None:

@@ -1,14 +1,14 @@
-"""Requests that arrive together share a pipeline's batches."""
+"""Requests that arrive together share a model's batches."""
 
 import asyncio
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from ..models.pipeline_base import PassagePipeline
+from ..models.analyzer import Analyzer
 
 MOST_TOGETHER = 256
-"""Texts that go to the pipeline at once, past which a request waits for the next round."""
+"""Texts that go to the model at once, past which a request waits for the next round."""
 LULL, MOST_LULLS = 0.005, 10
 """A round starts once nothing has arrived for this many seconds, or after this many such waits."""
 
@@ -30,10 +30,10 @@ class Request(NamedTuple):
 
 
 class Batcher:
-    """Runs a pipeline in one thread, each time on all that has arrived since the last."""
+    """Runs a model in one thread, each time on all that has arrived since the last."""
 
-    def __init__(self, pipeline: PassagePipeline, most_waiting: int) -> None:
-        self.pipeline, self.most_waiting = pipeline, most_waiting
+    def __init__(self, analyzer: Analyzer, most_waiting: int) -> None:
+        self.analyzer, self.most_waiting = analyzer, most_waiting
         self.waiting: list[Request] = []
         self.worker: asyncio.Task[None] | None = None
 
@@ -84,4 +84,4 @@ class Batcher:
 
     def _run(self, requests: list[Request]) -> list[dict[str, Any]]:
         inputs = [item for request in requests for item in request.inputs]
-        return list(self.pipeline.records(inputs, keep_going=True, **requests[0].parameters))
+        return list(self.analyzer.records(inputs, keep_going=True, **requests[0].parameters))

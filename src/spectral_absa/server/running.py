@@ -4,10 +4,10 @@ import logging
 import signal
 import socket
 from contextlib import suppress
+from dataclasses import replace
 
 from ..errors import require_extra
-from ..model_options import ModelOptions
-from ..tasks import find_task
+from ..loading import ModelOptions
 from ..topics import TopicsSource
 from .batching import MODEL_THREAD
 
@@ -27,16 +27,13 @@ def serve(
 
     from .app import make_app
 
-    pipelines = [MODEL_THREAD.submit(model.load, topics=topics).result() for model in models]
-    if len({find_task(x.model.config.task).FINDS_ASPECTS for x in pipelines}) < len(pipelines):
-        raise ValueError(
-            "give at most one `model` that finds aspects, and one that classifies them"
-        )
+    analyzers = [MODEL_THREAD.submit(replace(x, topics=topics).open).result() for x in models]
+    app = make_app(*analyzers, token=token)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.create_server((host, port), family=family, backlog=1024) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         logger.info("Serving on http://%s:%d", host, listener.getsockname()[1])
-        config = uvicorn.Config(make_app(*pipelines, token=token), log_level="warning")
+        config = uvicorn.Config(app, log_level="warning")
         # uvicorn raises the signal again once it has shut down.
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):

@@ -11,8 +11,8 @@ from ..errors import saving
 from ..hub.bundled import PLOT
 from ..hub.checkpoints import ModelName, find_checkpoint, load_model
 from ..models.card import write_card
-from ..models.encoders import AbsaPreTrainedModel
-from ..runtimes.onnx_graphs import FILES, cached_graph
+from ..models.pretrained import AbsaPreTrainedModel
+from ..runtimes.onnx_cache import ONNX_FILES, cached_onnx
 
 ENDPOINT = Path(__file__).parent / "endpoint"
 """The files with which Hugging Face's Inference Endpoints run a model."""
@@ -24,7 +24,7 @@ def export(name: ModelName, folder: str | Path, *, onnx: bool = False) -> Path:
     Args:
         name: A bundled name, a folder, or a repository on the Hub.
         folder: Where to write.
-        onnx: Also write its float32 and int8 graphs, into the subfolder "onnx".
+        onnx: Also write its ONNX files, in float32 and int8, into the subfolder "onnx".
 
     Returns:
         The folder.
@@ -32,8 +32,8 @@ def export(name: ModelName, folder: str | Path, *, onnx: bool = False) -> Path:
     refuse_occupied(Path(folder))
     source = find_checkpoint(name)
     model, tokenizer = load_model(source)
-    graphs = [cached_graph(source, backend).parent for backend in FILES if onnx]
-    return save_copy(model, tokenizer, source, Path(folder), graphs)
+    onnx_folders = [cached_onnx(source, x, for_sharing=True).parent for x in ONNX_FILES if onnx]
+    return save_copy(model, tokenizer, source, Path(folder), onnx_folders)
 
 
 def refuse_occupied(folder: Path) -> None:
@@ -47,7 +47,7 @@ def save_copy(
     tokenizer: PreTrainedTokenizerBase,
     source: Path,
     folder: Path,
-    graphs: Iterable[Path] = (),
+    onnx_folders: Iterable[Path] = (),
 ) -> Path:
     """Save a model with the card of the `source` that it was loaded from."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -62,8 +62,8 @@ def save_copy(
             write_card(model.config, Path(draft))
         for name in "handler.py", "requirements.txt":
             shutil.copyfile(ENDPOINT / name, Path(draft, name))
-        for graph in graphs:
-            shutil.copytree(graph, Path(draft, "onnx"), dirs_exist_ok=True)
+        for onnx in onnx_folders:
+            shutil.copytree(onnx, Path(draft, "onnx"), dirs_exist_ok=True)
         move_model(Path(draft), folder)
     return folder
 

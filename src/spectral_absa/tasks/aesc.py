@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..data.records import CONFLICT, Record
-from ..models import PairTableTripletConfig, PairTableTripletModel, TripletExtractionPipeline
-from ..models.inputs import Features
-from ..models.triplet_rows import ABSENT
+from ..decoding.tagging import ABSENT
+from ..models.pair_table.configuration import PairTableTripletConfig
+from ..models.pair_table.modeling import PairTableTripletModel
+from ..text.inputs import Features
 from .base import Defaults, label_index
-from .calibrators import SLOPES
+from .calibrators import fit_slopes
 from .metrics import AescMetric, compute_aesc_metrics
 from .table_rows import SMALL_TABLE, Target, character_rows, table_rows
 
 CONFIG = PairTableTripletConfig
 MODEL = PairTableTripletModel
-PIPELINE = TripletExtractionPipeline
 SETTINGS: dict[str, Any] = {"task": "aesc", "implicit_aspects": False, "implied_opinions": False}
-FINDS_ASPECTS = True
 TERMS = ("aspect",)
 UNSCORED = frozenset({CONFLICT})
 OTHER_OUTPUTS = 1  # "not a pair"
@@ -29,8 +28,8 @@ DEFAULTS = Defaults(
     student=SMALL_TABLE,
     taught=("term_threshold",),
 )
-CALIBRATOR = SLOPES
 
+fit_calibration = fit_slopes
 compute_metrics = compute_aesc_metrics
 
 

@@ -5,21 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..data.records import CONFLICT, Record
-from ..models import (
-    AspectSentimentPipeline,
-    RobertaForSpectralAspectClassification,
-    SpectralAspectConfig,
-)
-from ..models.inputs import Features, aspect_inputs
+from ..models.spectral.configuration import SpectralAspectConfig
+from ..models.spectral.modeling import RobertaForSpectralAspectClassification
+from ..text.inputs import Features, aspect_inputs
 from .base import Defaults, label_index, offsets, style_of
-from .calibrators import TEMPERATURE
+from .calibrators import fit_temperature
 from .metrics import SentimentMetric, compute_aspect_metrics
 
 CONFIG = SpectralAspectConfig
 MODEL = RobertaForSpectralAspectClassification
-PIPELINE = AspectSentimentPipeline
 SETTINGS: dict[str, Any] = {}
-FINDS_ASPECTS = False
 TERMS = ("aspect",)
 UNSCORED: frozenset[str] = frozenset()
 OTHER_OUTPUTS = 0
@@ -28,11 +23,9 @@ DEFAULTS = Defaults(
     fewest_epochs=5,
     head_learning_rate=5e-4,
     best_by="accuracy",
-    student={},
-    new={"graph_residual": True},
 )
-CALIBRATOR = TEMPERATURE
 
+fit_calibration = fit_temperature
 compute_metrics = compute_aspect_metrics
 
 
@@ -40,7 +33,9 @@ def encode(
     records: list[Record], tokenizer: Any, config: Any, lost: Counter[str]
 ) -> Iterator[Features]:
     """A row for each sentence that has aspects, with a label for each."""
-    is_taught = any(m.get("beliefs") for record in records for m in record["mentions"])
+    is_taught = any(
+        m.get("teacher_probabilities") for record in records for m in record["mentions"]
+    )
     for record in records:
         explicit = [m for m in record["mentions"] if m["aspect"]]
         lost.update(["the aspect is implicit"] * (len(record["mentions"]) - len(explicit)))
@@ -48,12 +43,14 @@ def encode(
             {(offsets(m["aspect"]), label_index(m["sentiment"], config)) for m in explicit}
         )
         spans = [span for span, _ in targets]
-        beliefs: Any = {offsets(m["aspect"]): m.get("beliefs") or {} for m in explicit}
+        taught: Any = {offsets(m["aspect"]): m.get("teacher_probabilities") or {} for m in explicit}
         for features, indexes in aspect_inputs(record["text"], spans, tokenizer, config):
             labels = [targets[index][1] for index in indexes]
             if is_taught:
-                own = (beliefs[spans[index]] for index in indexes)
-                features["beliefs"] = [[x.get(label, 0) for label in config.labels] for x in own]
+                own = (taught[spans[index]] for index in indexes)
+                features["teacher_probabilities"] = [
+                    [x.get(label, 0) for label in config.labels] for x in own
+                ]
             yield {**features, **style_of(record, config), "labels": labels}
 
 

@@ -1,16 +1,16 @@
 """What every task's module has, and what they share."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from ..data.records import Record
+from ..decoding.tagging import NO_SPAN
 from ..models.configuration import AbsaConfig
-from ..models.inputs import Features
-from ..models.spans import Span
-from ..models.text import Offsets
-from ..models.triplet_rows import NO_SPAN
+from ..text.inputs import Features
+from ..text.sentences import Offsets
+from ..text.spans import Span
 
 
 class Defaults(NamedTuple):
@@ -21,12 +21,10 @@ class Defaults(NamedTuple):
     head_learning_rate: float
     best_by: str
     """The score that chooses the epoch."""
-    student: dict[str, Any]
+    student: Mapping[str, Any] = MappingProxyType({})
     """The settings of a new student."""
     taught: tuple[str, ...] = ()
     """The settings that a student takes from its teacher."""
-    new: Mapping[str, Any] = MappingProxyType({})
-    """The settings in which a new model differs from its config's defaults, the paper's."""
 
 
 class Outcome(NamedTuple):
@@ -41,25 +39,14 @@ class Outcome(NamedTuple):
         return self.mention["sentiment"] in self.gold
 
 
-class Calibrator(NamedTuple):
-    """How a model's scores are fitted, and where its config keeps the fit."""
-
-    field: str
-    fit: Callable[[Sequence[Outcome], Any], Any]
-    """From outcomes and the config to the field's value. No outcomes give the neutral one."""
-
-
 class Task(Protocol):
     """A module of this package that is named as a config's `task`."""
 
     CONFIG: Any
     MODEL: Any
     """Its `from_encoder` starts a new one."""
-    PIPELINE: Any
     SETTINGS: dict[str, Any]
     """Of the config, that make a model one for this task."""
-    FINDS_ASPECTS: bool
-    """False if it must be told the aspects."""
     TERMS: tuple[str, ...]
     """The spans that make a mention right."""
     UNSCORED: frozenset[str]
@@ -67,7 +54,6 @@ class Task(Protocol):
     OTHER_OUTPUTS: int
     """Rows of the output layer that come before the labels'."""
     DEFAULTS: Defaults
-    CALIBRATOR: Calibrator
 
     def encode(
         self, records: list[Record], tokenizer: Any, config: Any, lost: Counter[str]
@@ -77,18 +63,11 @@ class Task(Protocol):
     def score(self, found: list[Any], gold: list[Record], config: Any) -> dict[str, float]:
         """The benchmarks' scores of a pipeline's records."""
 
+    def fit_calibration(self, outcomes: Sequence[Outcome], config: Any) -> Any:
+        """A value for the config's `calibration_field`. No outcomes give the neutral one."""
+
     def compute_metrics(self, outputs: Any) -> dict[str, float]:
         """The same scores from the model's outputs, for a `Trainer`."""
-
-
-def finds_implicit(config: AbsaConfig) -> bool:
-    """A model that runs on its checkpoint's own, older code has no such setting."""
-    return getattr(config, "implicit_aspects", False)
-
-
-def finds_implied(config: AbsaConfig) -> bool:
-    """Whether a model hears opinions that have no opinion word."""
-    return getattr(config, "implied_opinions", False)
 
 
 def label_index(sentiment: str, config: AbsaConfig) -> int:
@@ -106,6 +85,6 @@ def offsets(span: Span | None) -> Offsets:
 
 def style_of(record: Record, config: AbsaConfig) -> Features:
     """The input that tells a model with styles which one a record's labels follow."""
-    if not getattr(config, "styles", None):
+    if not config.styles:
         return {}
     return {"style_ids": config.style_index(record.get("label_style"))}

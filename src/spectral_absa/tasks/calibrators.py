@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..models.scoring import EPSILON, logit
-from .base import Calibrator, Outcome, finds_implied
+from ..decoding.scores import EPSILON, calibration_key, logit
+from .base import Outcome
 
 
-def _fit_temperature(outcomes: Sequence[Outcome], config: Any) -> float:
+def fit_temperature(outcomes: Sequence[Outcome], config: Any) -> float:
     """Temperature scaling (Guo et al., 2017)."""
     if not outcomes:
         return 1.0
@@ -22,15 +22,13 @@ def _fit_temperature(outcomes: Sequence[Outcome], config: Any) -> float:
     return round(float(log.exp()), 4)
 
 
-def _fit_slopes(outcomes: Sequence[Outcome], config: Any) -> dict[str, list[float]]:
+def fit_slopes(outcomes: Sequence[Outcome], config: Any) -> dict[str, list[float]]:
     """Those of the model's present style, beside the other styles' as they were."""
-    kinds = ["explicit", "implicit", *["implied"] * finds_implied(config)]
+    kinds = ["explicit", "implicit", *["implied"] * config.implied_opinions]
     fits = {kind: [1.0, 0.0] for kind in kinds} | (config.score_calibration or {})
     for kind in kinds:
         own = [outcome for outcome in outcomes if _kind(outcome.mention) == kind]
-        fits[config.calibration_key(kind) if getattr(config, "styles", None) else kind] = (
-            _fit_slope(own)
-        )
+        fits[calibration_key(kind, config)] = _fit_slope(own)
     return fits
 
 
@@ -67,7 +65,3 @@ def _minimize(loss: Callable[[Tensor], Tensor], size: int) -> Tensor:
 
     optimizer.step(step)
     return x.detach()
-
-
-TEMPERATURE = Calibrator("score_temperature", _fit_temperature)
-SLOPES = Calibrator("score_calibration", _fit_slopes)

@@ -9,8 +9,7 @@ import numpy as np
 from datasets import Features, List, Value
 from transformers import EvalPrediction
 
-from ..models.inputs import IGNORE
-from ..models.triplet_rows import (
+from ..decoding.tagging import (
     ABSENT,
     IMPLICIT_UNLABELLED,
     IMPLIED_UNLABELLED,
@@ -19,6 +18,7 @@ from ..models.triplet_rows import (
     UNKNOWN,
     Triplet,
 )
+from ..text.inputs import IGNORE
 
 Rows = Sequence[Sequence[Sequence[int]]]
 """For each text, rows of (aspect start, aspect end, opinion start, opinion end, sentiment)."""

@@ -6,14 +6,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ..data.records import Record, labels_implicit, labels_implied
-from ..models.configuration import PairTableTripletConfig
-from ..models.inputs import IGNORE, Features, TableInputs
-from ..models.losses import SURE
-from ..models.passages import Passage, words_under
-from ..models.spans import Span
-from ..models.tagging import encode_implicit, encode_triplets
-from ..models.text import Offsets
-from ..models.triplet_rows import (
+from ..decoding.tagging import (
     ASPECT,
     IMPLICIT,
     IMPLICIT_TAGS,
@@ -28,7 +21,14 @@ from ..models.triplet_rows import (
     is_implicit,
     read_spans,
 )
-from .base import finds_implicit, finds_implied, offsets, style_of
+from ..models.losses import PER_MILLE
+from ..models.pair_table.configuration import PairTableTripletConfig
+from ..models.pair_table.targets import encode_implicit, encode_triplets
+from ..text.inputs import IGNORE, Features, TableInputs
+from ..text.passages import Passage, words_under
+from ..text.sentences import Offsets
+from ..text.spans import Span
+from .base import offsets, style_of
 
 SMALL_TABLE = {"num_layers": 1, "table_size": 64, "num_directions": 2}
 SMALL_TABLE |= {"use_char_lstm": False, "use_word_embeddings": False}
@@ -65,35 +65,37 @@ def table_rows(
     """A labelled input for each passage."""
     table_inputs = TableInputs(tokenizer, config)
     labelled = zip(records, labels_implicit(records), labels_implied(records), strict=True)
-    is_taught = any("beliefs" in record for record in records)
+    is_taught = any("teacher_probabilities" in record for record in records)
     for record, implicit_labelled, implied_labelled in labelled:
         inputs = table_inputs(record["text"])
         own = targets(record, config)
         labels = _passage_labels(own, [passage for _, passage in inputs], config, lost)
         is_partial = any(target.is_partial and not target.obstacle for target in own)
-        beliefs = record.get("beliefs", [])
-        beliefs = beliefs if len(beliefs) == len(inputs) else [{}] * len(inputs)
-        for (features, passage), triplets, belief in zip(inputs, labels, beliefs, strict=True):
-            features |= _beliefs(belief, len(passage.words), config) if is_taught else {}
+        soft_labels = record.get("teacher_probabilities", [])
+        soft_labels = soft_labels if len(soft_labels) == len(inputs) else [{}] * len(inputs)
+        for (features, passage), triplets, soft in zip(inputs, labels, soft_labels, strict=True):
+            features |= _soft_labels(soft, len(passage.words), config) if is_taught else {}
             lost.update(["a term overlaps another"] * _untagged(triplets, len(passage.words)))
             if is_partial:
                 triplets.append(OPINIONS_UNLABELLED)
-            if finds_implicit(config) and (is_partial or not implicit_labelled):
+            if config.implicit_aspects and (is_partial or not implicit_labelled):
                 triplets.append(IMPLICIT_UNLABELLED)
-            if finds_implied(config) and not implied_labelled:
+            if config.implied_opinions and not implied_labelled:
                 triplets.append(IMPLIED_UNLABELLED)
             rows = [tuple(triplet) for triplet in triplets] or [(IGNORE,) * 5]
             yield {**features, **style_of(record, config), "labels": rows}
 
 
-def _beliefs(belief: dict[str, Any], words: int, config: PairTableTripletConfig) -> Features:
+def _soft_labels(soft: dict[str, Any], words: int, config: PairTableTripletConfig) -> Features:
     """All 0 where the teacher gave none, or read other words than the student does."""
-    if len(belief.get("tags", ())) != words:
-        belief = {"tags": [[0] * (len(TAGS) + len(IMPLICIT_TAGS))] * words, "verdicts": {}}
-    verdicts = (belief["verdicts"].get(label) for label in config.labels)
+    if len(soft.get("tags", ())) != words:
+        soft = {"tags": [[0] * (len(TAGS) + len(IMPLICIT_TAGS))] * words, "sentence": {}}
+    present = (soft["sentence"].get(label) for label in config.labels)
     return {
-        "beliefs": belief["tags"],
-        "verdict_beliefs": [[0, 0] if x is None else [SURE - x, x] for x in verdicts],
+        "teacher_probabilities": soft["tags"],
+        "teacher_sentence_probabilities": [
+            [0, 0] if x is None else [PER_MILLE - x, x] for x in present
+        ],
     }
 
 
@@ -111,7 +113,7 @@ def _passage_labels(
         elif target.aspect or target.opinion:
             places = [_in_words(target, passage) for passage in passages]
         else:
-            places = _verdicts(target, passages)
+            places = _sentence_labels(target, passages)
         if not any(place and place.sentiment != UNKNOWN for place in places):
             lost[target.obstacle or "the terms lie in different sentences"] += 1
         for triplets, passage, place in zip_longest(labels, passages, places):
@@ -122,8 +124,8 @@ def _passage_labels(
     return [list(triplets) for triplets in labels]
 
 
-def _verdicts(target: Target, passages: list[Passage]) -> list[Triplet | None]:
-    """A mention with neither term is its passage's verdict, unless it reaches over several."""
+def _sentence_labels(target: Target, passages: list[Passage]) -> list[Triplet | None]:
+    """A mention with neither term labels its whole passage, unless it reaches over several."""
     under = (words_under(x.words[x.heading :], offsets(target.clause)) for x in passages)
     touched = [first < end for first, end in under]
     row = Triplet(*NO_SPAN, *NO_SPAN, target.sentiment) if sum(touched) == 1 else IMPLIED_UNLABELLED
@@ -135,7 +137,7 @@ def _unknown(target: Target, passage: Passage, config: PairTableTripletConfig) -
     terms = [target.aspect, target.opinion] if target.aspect else []
     places = (_in_words(Target(term, None, UNKNOWN), passage) for term in terms if term)
     rows = list(filter(None, places))
-    return [*rows, IMPLIED_UNLABELLED] if rows and finds_implied(config) else rows
+    return [*rows, IMPLIED_UNLABELLED] if rows and config.implied_opinions else rows
 
 
 def _in_words(target: Target, passage: Passage) -> Triplet | None:

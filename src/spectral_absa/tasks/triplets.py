@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..data.records import Record
-from ..models import PairTableTripletConfig, PairTableTripletModel, TripletExtractionPipeline
-from ..models.inputs import Features
-from ..models.spans import make_span
-from .base import Defaults, finds_implicit, finds_implied, label_index
-from .calibrators import SLOPES
+from ..models.pair_table.configuration import PairTableTripletConfig
+from ..models.pair_table.modeling import PairTableTripletModel
+from ..text.inputs import Features
+from ..text.spans import make_span
+from .base import Defaults, label_index
+from .calibrators import fit_slopes
 from .metrics import TripletMetric, compute_triplet_metrics
 from .table_rows import SMALL_TABLE, Target, character_rows, table_rows
 
 CONFIG = PairTableTripletConfig
 MODEL = PairTableTripletModel
-PIPELINE = TripletExtractionPipeline
 SETTINGS: dict[str, Any] = {"task": "triplets"}
-FINDS_ASPECTS = True
 TERMS = ("aspect", "opinion")
 UNSCORED: frozenset[str] = frozenset()
 OTHER_OUTPUTS = 1  # "not a pair"
@@ -29,8 +28,8 @@ DEFAULTS = Defaults(
     student=SMALL_TABLE,
     taught=("implicit_aspects", "implied_opinions", "implied_thresholds", "term_threshold"),
 )
-CALIBRATOR = SLOPES
 
+fit_calibration = fit_slopes
 compute_metrics = compute_triplet_metrics
 
 
@@ -60,10 +59,10 @@ def targets(record: Record, config: Any) -> list[Target]:
             mention["opinion"],
             mention.get("opinion_implied"),
         )
-        obstacle = None if opinion or finds_implied(config) else "the mention has no opinion"
-        if implied and not finds_implied(config):
+        obstacle = None if opinion or config.implied_opinions else "the mention has no opinion"
+        if implied and not config.implied_opinions:
             obstacle = "the opinion is implied (see the setting implied_opinions)"
-        elif not aspect and not finds_implicit(config):
+        elif not aspect and not config.implicit_aspects:
             obstacle = "the aspect is implicit (see the setting implicit_aspects)"
         words, clause = (None, opinion) if implied else (opinion, None)
         if not opinion:

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..models.implied import TURNS
-from ..models.text import Word, spell, split_sentences
+from ..decoding.implied import TURNS
+from ..text.sentences import Word, spell, split_sentences
 
 SHORT = 4
 """A clause with an aspect and an opinion takes in its neighbours until it has this many words."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..data.language import looks_foreign
 from ..data.terms import merge_plurals, polarity, term_key
-from ..models.translations import find_original
+from ..text.translations import find_original
 from .clauses import clauses_of
 from .encoder import Encoded, encode
 

@@ -5,7 +5,7 @@ from typing import Any
 from torch import nn
 
 from ..errors import require_extra
-from ..models.encoders import AbsaPreTrainedModel
+from ..models.pretrained import AbsaPreTrainedModel
 
 
 def add_lora(model: AbsaPreTrainedModel, rank: int = 16) -> Any:

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from .. import models
+from ..models.standalone import MODULE
 from ..sharing.folders import move_model
 
 
@@ -51,8 +51,8 @@ class RunFolder:
             raise FileExistsError(
                 f"{self.path} holds a finished model; choose another folder, or give `overwrite`"
             )
-        ours = ["README.md", "model.safetensors", "tokenizer.json", *os.listdir(models.__path__[0])]
-        clashes = [name for name in ours if name[0] != "_" and (self.path / name).exists()]
+        ours = ["README.md", "model.safetensors", "tokenizer.json", f"{MODULE}.py"]
+        clashes = [name for name in ours if (self.path / name).exists()]
         if clashes and not self.draft.exists():
             raise FileExistsError(
                 f"{self.path / clashes[0]} would be replaced; "

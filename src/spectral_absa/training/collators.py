@@ -12,8 +12,8 @@ from transformers import PreTrainedTokenizerBase
 
 from ..data.records import parse_records
 from ..models.configuration import AbsaConfig
-from ..models.inputs import pad_batch
 from ..tasks import find_task
+from ..text.inputs import pad_batch
 
 logger = logging.getLogger(__name__)
 

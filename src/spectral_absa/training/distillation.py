@@ -15,14 +15,14 @@ from ..data.records import Checked, Record, parse_records
 from ..data.splits import pool, sentence_key
 from ..errors import DataError
 from ..hub.checkpoints import ModelName
-from ..loading import load
-from ..models.pipeline_base import CHUNK, PassagePipeline, text_of
+from ..loading import ModelOptions
+from ..pipelines.analyzer import CHUNK, Analyzer
+from ..pipelines.processor import text_of
 from ..tasks import find_task
-from ..tasks.table_rows import SMALL_TABLE as SMALL_TABLE
-from .beliefs import believing, with_beliefs
 from .checkpoints import RunFolder
 from .run import train
 from .settings import Settings, sort_settings
+from .soft_labels import with_soft_labels
 
 logger = logging.getLogger(__name__)
 
@@ -45,23 +45,23 @@ class Teacher:
     backend: str = "torch"
     device: Any = None
 
-    def load(self, name: ModelName) -> PassagePipeline:
+    def load(self, name: ModelName) -> Analyzer:
         """A model on this teacher's backend and device."""
-        return load(name, backend=self.backend, device=self.device)
+        return ModelOptions(name, self.device, self.backend).open()
 
-    def label(self, pipeline: PassagePipeline, items: list[Any], journal: Journal) -> None:
+    def label(self, analyzer: Analyzer, items: list[Any], journal: Journal) -> None:
         """Add a record to the journal for each item that it doesn't hold yet."""
         rest, finder = items[len(journal) :], None
-        if not _finds_aspects(pipeline) and not all("aspects" in x for x in rest):
+        if not analyzer.processor.finds_aspects and not all("aspects" in x for x in rest):
             finder = self.load(self.finder)
-            if not _finds_aspects(finder):
+            if not finder.processor.finds_aspects:
                 raise ValueError(f"the finder {self.finder} must find aspects, as 'triplets' does")
         progress = iter(tqdm(rest, "Labelling", len(items), initial=len(journal), disable=None))
         while chunk := list(islice(progress, CHUNK)):
             if finder:
                 found = finder.records((x for x in chunk if "aspects" not in x), keep_going=True)
                 chunk = [item if "aspects" in item else next(found) for item in chunk]
-            records = zip(chunk, pipeline.records(chunk, keep_going=True), strict=True)
+            records = zip(chunk, analyzer.records(chunk, keep_going=True), strict=True)
             journal.commit(item if "error" in item else record for item, record in records)
 
 
@@ -98,22 +98,24 @@ def distill(
     dev_records = parse_records([] if dev is None else dev)
     if not overwrite:
         RunFolder(output).refuse_occupied()
-    pipeline = teacher.load(teacher.model)
-    task = pipeline.model.config.task
-    settings = _student_settings(pipeline.model.config, is_new=not student) | dict(settings or {})
+    analyzer = teacher.load(teacher.model)
+    task = analyzer.config.task
+    if probabilities:
+        analyzer.processor = with_soft_labels(analyzer.processor)
+    settings = _student_settings(analyzer.config, is_new=not student) | dict(settings or {})
     sort_settings(settings, task)  # a mistake shows before the long part
     items = _new_items(texts, gold + dev_records)
 
-    identity = fingerprint(model_files(Path(pipeline.model.name_or_path)), teacher, items)
+    identity = fingerprint(model_files(analyzer.checkpoint), teacher, items, probabilities)
     output.mkdir(parents=True, exist_ok=True)
     with open_journal(output / "labels.progress", identity) as journal:
-        teacher.label(believing(pipeline), items, journal)
+        teacher.label(analyzer, items, journal)
         if faults := [f"{r['text']!r:.40}: {r['error']}" for r in journal if "error" in r]:
             raise DataError.of(faults)
-        labelled = parse_records(map(with_beliefs, journal) if probabilities else journal)
+        labelled = parse_records(journal)
         for record, answer in zip(labelled, journal, strict=True):
-            if probabilities and "beliefs" in answer:
-                record["beliefs"] = answer["beliefs"]
+            if "teacher_probabilities" in answer:
+                record["teacher_probabilities"] = answer["teacher_probabilities"]
         logger.info("The teacher gave %d labels", sum(len(r["mentions"]) for r in labelled))
         return train(
             task,
@@ -129,14 +131,12 @@ def distill(
         )
 
 
-def _finds_aspects(pipeline: PassagePipeline) -> bool:
-    return find_task(pipeline.model.config.task).FINDS_ASPECTS
-
-
 def _student_settings(config: Any, is_new: bool) -> Settings:
     defaults = find_task(config.task).DEFAULTS
     taught = "labels", "split_sentences", "max_words", "text_rules", *defaults.taught
-    return {name: getattr(config, name) for name in taught} | (defaults.student if is_new else {})
+    return {name: getattr(config, name) for name in taught} | dict(
+        defaults.student if is_new else {}
+    )
 
 
 def _new_items(texts: Iterable[Any], labelled: list[Record]) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from os import PathLike
 
 from ..data.files import open_source
 from ..errors import DataError
-from ..models.text import split_sentences
+from ..text.sentences import split_sentences
 
 COMMON_WORDS = 20_000
 

@@ -1,4 +1,4 @@
-"""Finding an encoder's layers, and taking parts out for speed."""
+"""Making an encoder quicker to train: fewer layers, frozen layers, no dropout."""
 
 from torch import nn
 from transformers import PreTrainedModel
@@ -8,10 +8,21 @@ def keep_layers(encoder: PreTrainedModel, count: int) -> None:
     """Drop all but the lowest `count` layers. 0 keeps them all."""
     if not count:
         return
-    del layer_stack(encoder, "keep_layers", count)[count:]
+    del _layer_stack(encoder, "keep_layers", count)[count:]
     encoder.config.num_hidden_layers = count
     if kinds := getattr(encoder.config, "layer_types", None):
         del kinds[count:]
+
+
+def freeze_layers(encoder: PreTrainedModel, count: int) -> None:
+    """Freeze the lowest `count` layers and all the embeddings under them."""
+    if not count:
+        return
+    *_, last = _layer_stack(encoder, "freeze_layers", count)[count - 1].parameters()
+    for weight in encoder.parameters():  # from the bottom up
+        weight.requires_grad_(False)
+        if weight is last:
+            break
 
 
 def stop_dropout(encoder: PreTrainedModel) -> None:
@@ -21,7 +32,7 @@ def stop_dropout(encoder: PreTrainedModel) -> None:
             module.p = 0
 
 
-def layer_stack(encoder: PreTrainedModel, setting: str, count: int) -> nn.ModuleList:
+def _layer_stack(encoder: PreTrainedModel, setting: str, count: int) -> nn.ModuleList:
     """The layers, if a `setting` can part them after `count`."""
     depth = encoder.config.num_hidden_layers
     if not 0 < count <= depth:

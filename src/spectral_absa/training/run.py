@@ -13,27 +13,24 @@ from transformers import EarlyStoppingCallback, TrainerCallback, set_seed
 from ..data.records import Checked, Record, parse_records
 from ..data.splits import without
 from ..errors import saving
-from ..evaluation.calibration import calibrate, forget_calibration
+from ..evaluation.calibration import calibrate
 from ..hub.checkpoints import ModelName, load_model
-from ..loading import make_pipeline
 from ..models.card import write_card
-from ..runtimes.threads import limit_threads
+from ..runtimes.hardware import limit_threads
 from ..sharing.uploads import push, require_token
 from ..tasks import all_tasks, find_task
 from .adapters import add_lora
 from .checkpoints import RunFolder
 from .collators import AbsaCollator, encode_dataset
 from .defaults import with_defaults
-from .freezing import freeze_layers
 from .glove import read_glove
-from .layers import keep_layers, stop_dropout
+from .layers import freeze_layers, keep_layers, stop_dropout
 from .settings import Settings, sort_settings
 from .start import Start, labels_in, start_from_encoder, start_from_model
 from .trainer import AbsaTrainer, AbsaTrainingArguments
 
 logger = logging.getLogger(__name__)
 
-METRICS = {name: task.compute_metrics for name, task in all_tasks().items()}
 _CARRY_ON = "make room on the disk, and the same command carries on"
 
 
@@ -73,7 +70,7 @@ def train(
     if (encoder is None) == (model is None):
         raise ValueError("give either `encoder`, to start anew, or `model`, to go on from one")
     if task is None and model is None:
-        raise ValueError("a new model needs a `task`: aspects, triplets or aesc")
+        raise ValueError(f"a new model needs a `task`: {', '.join(all_tasks())}")
     task = task or load_model(str(model))[0].config.task
     model_settings, given = sort_settings(settings or {}, task)
     destination = _destination(given)
@@ -99,7 +96,7 @@ def train(
             folder.claim([*run, records, dev_records], overwrite, leads=args.should_save)
         network = _fit(trainer, folder)
 
-        pipeline = make_pipeline(network, start.tokenizer, args.device)
+        pipeline = network.as_pipeline(start.tokenizer)
         scores = calibrate(pipeline, dev_records) if dev_records else {}
         if args.should_save:
             with saving(folder.path, _CARRY_ON):
@@ -168,7 +165,7 @@ def _trainer(
 ) -> AbsaTrainer:
     network, tokenizer = start
     config = network.config
-    forget_calibration(config)
+    config.forget_calibration()
     rows = encode_dataset(records, tokenizer, config)
     dev_rows = _by_length(encode_dataset(dev_records, tokenizer, config)) if dev_records else None
     arguments = with_defaults(given, config, len(rows), has_dev=bool(dev_rows), is_new=is_new)
@@ -191,7 +188,7 @@ def _trainer(
         rows,
         dev_rows,
         processing_class=tokenizer,
-        compute_metrics=METRICS[config.task],
+        compute_metrics=find_task(config.task).compute_metrics,
         callbacks=[EarlyStoppingCallback(patience)] if patience else None,
     )
 

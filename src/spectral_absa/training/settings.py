@@ -11,28 +11,35 @@ from transformers import PreTrainedConfig
 
 from ..data.files import open_source
 from ..errors import DataError
-from ..models.configuration import (
-    refuse_unknown,
-)
+from ..models.configuration import refuse_unknown
 from ..tasks import find_task
 from .trainer import AbsaTrainingArguments
 
 Settings = dict[str, Any]
+
+RECIPES = {file.stem: file for file in Path(__file__).parent.glob("recipes/*.toml")}
 
 _ARGUMENTS = {field.name: field.type for field in dataclasses.fields(AbsaTrainingArguments)}
 _SET_ELSEWHERE = {"output_dir", "task", "encoder_config", "format_version", "base_encoder"}
 _SET_ELSEWHERE |= {"score_temperature", "score_calibration"}
 
 
+def read_recipe(recipe: str | Path) -> Settings:
+    """Settings for `train`.
+
+    Args:
+        recipe: A flat TOML file, or "spectral-paper" or "pair-table-paper" for a paper's own form.
+    """
+    with open_source(RECIPES.get(str(recipe), recipe)) as source:
+        try:
+            return tomllib.loads("\n".join(x.rstrip("\r\n") for _, x in source.raw_lines()))
+        except tomllib.TOMLDecodeError as error:
+            raise DataError.at(recipe, f"a recipe is a TOML file: {error}") from None
+
+
 def read_settings(recipe: Path | None, assignments: Iterable[str]) -> Settings:
-    """A recipe's settings, which is a flat TOML file, overridden by `KEY=VALUE` strings."""
-    settings = {}
-    if recipe:
-        with open_source(recipe) as source:
-            try:
-                settings = tomllib.loads("\n".join(x.rstrip("\r\n") for _, x in source.raw_lines()))
-            except tomllib.TOMLDecodeError as error:
-                raise DataError.at(recipe, f"a recipe is a TOML file: {error}") from None
+    """A recipe's settings, overridden by `KEY=VALUE` strings."""
+    settings = read_recipe(recipe) if recipe else {}
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not equals:

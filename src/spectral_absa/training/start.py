@@ -12,7 +12,7 @@ from transformers import AutoTokenizer, PreTrainedTokenizerBase
 from ..data.records import Record
 from ..errors import ModelError, first_line
 from ..hub.checkpoints import ModelName, load_model
-from ..models.encoders import AbsaPreTrainedModel
+from ..models.pretrained import AbsaPreTrainedModel
 from ..tasks import find_task
 from .settings import Settings
 
@@ -39,8 +39,7 @@ def start_from_encoder(name: str, task: str, labels: Sequence[str], settings: Se
         raise ValueError(
             f"the data has only the labels {labels}; name all in the setting labels=[...]"
         )
-    settings = {**find_task(task).DEFAULTS.new, **find_task(task).SETTINGS, **settings}
-    settings |= {"id2label": dict(enumerate(labels))}
+    settings = {**find_task(task).SETTINGS, **settings, "id2label": dict(enumerate(labels))}
     try:
         model = find_task(task).MODEL.from_encoder(name, **settings)
         return Start(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False))

@@ -10,7 +10,7 @@ from torch.optim import Optimizer
 from torch.utils.data import DataLoader
 from transformers import Trainer, TrainingArguments
 
-from ..models.inputs import length_of
+from ..text.inputs import length_of
 from .sampler import LengthBatches
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...decoding.tagging import read_spans
 from ...errors import DataError
-from ...models.triplet_rows import read_spans
 from ..files import open_source
 from ..records import CONFLICT, Entry
 from .aste import SplitText

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...models.spans import find_term, read_offset
+from ...text.spans import find_term, read_offset
 from ..tables.columns import find_text_column
 from ..tables.rows import Row
 

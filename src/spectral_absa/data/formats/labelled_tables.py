@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import DataError
-from ...models.spans import text_order
+from ...text.spans import text_order
 from ..label_checks import conflicts, typos
 from ..records import Checked, Entry, Record, placed_records
 from ..tables import Row, Table

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from ...models.spans import find_term, read_offset
+from ...text.spans import find_term, read_offset
 from ..tables.columns import fold
 from ..tables.rows import is_blank
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ...models.spans import check_offsets
+from ...text.spans import check_offsets
 from ..files import Source
 from ..records import Entry
 from .quadruples import json_items, nearest_pair, places, quadruple, quoted_labels

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from ...errors import DataError
-from ...models.spans import find_term
+from ...text.spans import find_term
 from ..files import Source
 from ..records import Entry
 from .aste import SEPARATOR, SplitText, polarity

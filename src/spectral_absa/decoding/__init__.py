@@ -1,0 +1,1 @@
+"""From the logits of the pair table to scored triplets, in numpy."""

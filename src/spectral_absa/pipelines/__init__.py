@@ -1,0 +1,1 @@
+"""Running a model on raw text. Only `base` and `torch_runtime` import torch."""

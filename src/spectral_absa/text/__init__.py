@@ -1,0 +1,1 @@
+"""From raw text to model inputs. Training and inference share this code."""
