@@ -11,7 +11,7 @@ import spectral_absa as absa
 from spectral_absa.decoding.scores import rescore
 from spectral_absa.evaluation import calibration
 from spectral_absa.evaluation.comparison import Outcome
-from spectral_absa.tasks.calibrators import SLOPES
+from spectral_absa.tasks.calibrators import fit_slopes
 
 MOSTLY_RIGHT = [RECORDS[2]] * 90 + [record(TEXTS[2], ("battery life", "average", "negative"))] * 60
 MOSTLY_RIGHT[-30:] = [record(TEXTS[2], ("battery life", "average", "positive"))] * 30
@@ -37,7 +37,7 @@ def test_fitting_recovers_each_kinds_own_curve():
         right = random.logistic(size=5000) < slope * logits + bias
         scores = 1 / (1 + np.exp(-logits))
         outcomes += [outcome(*pair, aspect) for pair in zip(scores, right, strict=True)]
-    fit = SLOPES.fit(outcomes, absa.PairTableTripletConfig())
+    fit = fit_slopes(outcomes, absa.PairTableTripletConfig())
     assert fit["explicit"] + fit["implicit"] == pytest.approx([0.5, -1, 1.5, 0.5], abs=0.1)
 
 

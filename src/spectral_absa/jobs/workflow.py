@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..pipelines.analyzer import Analyzer
 from ..cache import fingerprint, model_files
 from ..data.files import open_source
 from ..data.journal import Journal, open_journal
@@ -20,6 +19,7 @@ from ..data.tables import Table, TableOptions
 from ..hub.bundled import ROUTES
 from ..hub.locating import ModelName
 from ..loading import ModelOptions
+from ..pipelines.analyzer import Analyzer
 from ..reports.tally import Tally
 from .cluster import records_on_ray
 from .job import FileJob

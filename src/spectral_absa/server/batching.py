@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from ..models.analyzer import Analyzer
+from ..pipelines.analyzer import Analyzer
 
 MOST_TOGETHER = 256
 """Texts that go to the model at once, past which a request waits for the next round."""
