@@ -5,10 +5,11 @@ that stands in for raw.githubusercontent.com.
 """
 
 import difflib
+import logging
 import os
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,16 @@ import pooch
 
 from ..cache import cache_root
 from ..errors import DataError, first_line
+from .files import Source, open_source
+from .formats.aesc import read_aesc
+from .formats.app_reviews import app_reviews
+from .formats.published import drop_conflict, read_published
+from .formats.quadruples import parse_quoted
+from .formats.semeval import parse_sentence, semeval_reviews
+from .records import Checked, Record, collect_records, parse_record, parse_records
+from .splits import cut_dev, cut_reviews
+
+logger = logging.getLogger(__name__)
 
 SPLITS = ("train", "dev", "test")
 
@@ -50,6 +61,40 @@ class Benchmark:
         files = entry["whole" if self.is_whole else "train" if self.is_cut else self.split]
         paths = [_fetch(entry, name, checksum) for name, checksum in files.items()]
         return paths[0] if len(paths) == 1 else paths[0].parent
+
+    def read(self) -> list[Record]:
+        """The split's records."""
+        path = self.fetch()
+        if path.is_dir():
+            records: list[Record] = read_aesc(path)
+        else:
+            with open_source(path) as source:
+                records = self._read_file(source)
+        return Checked(cut_dev(records)[1]) if self.is_cut else records
+
+    def _read_file(self, source: Source) -> list[Record]:
+        if self.name.startswith("m-absa"):
+            records = self._read_sound_lines(source)
+        elif not self.is_whole:
+            return read_published(source) or []
+        elif source.suffix == ".xml":
+            entries = cut_reviews(semeval_reviews(source))[self.split]
+            records = collect_records(entries, partial(parse_sentence, source=source))
+        else:
+            records = collect_records(cut_reviews(app_reviews(source))[self.split])
+        return drop_conflict(records, self.name)
+
+    def _read_sound_lines(self, source: Source) -> Checked:
+        """Machine translation has broken some rows, which a user of the benchmark can't mend."""
+        records, broken = [], 0
+        for _, line in source.lines():
+            try:
+                records.append(parse_record(parse_quoted(line)))
+            except ValueError:
+                broken += 1
+        if broken:
+            logger.warning("%s: left out %d rows with broken labels", self.name, broken)
+        return parse_records(records)
 
 
 def find_benchmark(data: object, split: str) -> Benchmark | None:

@@ -7,12 +7,13 @@ import shutil
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TextIO
 
 import chardet
 
@@ -24,11 +25,12 @@ MAX_CELL = 1_000_000
 """Characters in one cell or text."""
 MAX_ROW = 16_000_000
 """Characters in one line of a file, or in one element of a JSON array."""
+BLOCK = 2**17
+"""Characters that are read at a time."""
 MAX_UNPACKED = 8 * 2**30
 MAX_RATIO = 500
 """Of unpacked to packed size, once past 256 MiB."""
 
-_NO_TEXT = "this isn't text, a workbook or Parquet; export it anew"
 _ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
@@ -44,7 +46,7 @@ class Source:
     path: Path
     name: str
     encoding: str | None = None
-    _said: set[str] = field(default_factory=set)
+    _noted: set[str] = field(default_factory=set)
 
     @property
     def suffix(self) -> str:
@@ -57,36 +59,53 @@ class Source:
 
     def note(self, choice: str) -> None:
         """Tell the user of a choice made in reading, once, however often the file is read."""
-        if choice not in self._said:
-            self._said.add(choice)
+        if choice not in self._noted:
+            self._noted.add(choice)
             logger.warning("%s: %s", self.name, choice)
 
-    def head(self, size: int = 4096) -> bytes:
-        """The first bytes."""
+    @property
+    def magic(self) -> bytes:
+        """The first four bytes, by which a binary format is known."""
         with self.path.open("rb") as stream:
-            return stream.read(size)
+            return stream.read(4)
 
-    def pieces(self, size: int) -> Iterator[str]:
-        """The text line by line, endings included, with longer lines cut at `size` characters."""
+    @cached_property
+    def start(self) -> str:
+        """How the text begins, past any white space. A text format is known by it."""
+        with self.open() as stream:
+            return stream.read(BLOCK).lstrip()
+
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
+        """The decoded text, with its line endings as they are and without a byte order mark."""
         encoding = self.encoding or self._detected_encoding
         try:
             with self.path.open(encoding=encoding, newline="") as stream:
-                for number, piece in enumerate(iter(partial(stream.readline, size), "")):
-                    if piece.count("\0") > 3:  # a stray one or two are left by databases
-                        raise DataError.at(self.name, _NO_TEXT)
-                    yield piece.removeprefix("\ufeff") if number == 0 else piece
+                if stream.read(1) != "\ufeff":
+                    stream.seek(0)
+                yield stream
         except LookupError:
             raise ValueError(f"there is no encoding {encoding!r}; check `encoding`") from None
         except UnicodeError as error:
             cause = f"this isn't text in {encoding} ({error}); name its `encoding`"
             raise DataError.at(self.name, cause) from None
 
+    def text(self) -> str:
+        """The whole text."""
+        with self.open() as stream:
+            return stream.read()
+
     def raw_lines(self) -> Iterator[tuple[int, str]]:
         """Every line, numbered from 1, with its ending."""
-        for number, line in enumerate(self.pieces(MAX_ROW + 1), start=1):
-            if len(line) > MAX_ROW:
-                raise DataError.at(self.place(number), f"a line has over {MAX_ROW:,} characters")
-            yield number, line
+        with self.open() as stream:
+            for number, line in enumerate(iter(partial(stream.readline, MAX_ROW + 1), ""), start=1):
+                if line.count("\0") > 3:  # a stray one or two are left by databases
+                    cause = "this isn't text, a workbook or Parquet; export it anew"
+                    raise DataError.at(self.name, cause)
+                if len(line) > MAX_ROW:
+                    cause = f"a line has over {MAX_ROW:,} characters"
+                    raise DataError.at(self.place(number), cause)
+                yield number, line
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that aren't blank, numbered from 1, without their endings."""
@@ -98,14 +117,12 @@ class Source:
     def _detected_encoding(self) -> str:
         with self.path.open("rb") as stream:
             # An ASCII line tells the language of the next one, but many would drown it.
-            pairs = pairwise(chain([b""], iter(partial(stream.readline, 256), b"")))
+            pairs = pairwise(chain([b""], iter(partial(stream.readline, 2**14), b"")))
             lines = (x for pair in pairs if b"\0" in pair[1] or not pair[1].isascii() for x in pair)
-            telling = b"".join(dict.fromkeys(islice(lines, 1024)))
-        guess = chardet.detect(
-            telling, max_bytes=2**18, prefer_superset=True, include_encodings=_ENCODINGS
-        )
+            sample = b"".join(dict.fromkeys(islice(lines, 1024)))
+        guess = chardet.detect(sample, prefer_superset=True, include_encodings=_ENCODINGS)
         encoding = guess["encoding"] or "utf-8"
-        if not telling.isascii() and not encoding.lower().startswith("utf-8"):
+        if not sample.isascii() and not encoding.lower().startswith("utf-8"):
             self.note(f"reading it as {encoding} (see `encoding`)")
         return encoding
 
@@ -122,13 +139,10 @@ def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> It
         source = Source(path, "standard input" if piped else str(path), encoding)
         if piped or not path.is_file():
             source.path = Path(scratch, "piped")
-            with source.path.open("wb") as copy:
-                if piped:
-                    shutil.copyfileobj(sys.stdin.buffer, copy)
-                else:
-                    with path.open("rb") as stream:
-                        shutil.copyfileobj(stream, copy)
-        if source.head(2) == b"\x1f\x8b":
+            opened = nullcontext(sys.stdin.buffer) if piped else path.open("rb")
+            with opened as stream, source.path.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+        if source.magic.startswith(b"\x1f\x8b"):
             source.path = _gunzip(source, Path(scratch, "unpacked"))
         yield source
 

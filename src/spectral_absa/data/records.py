@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from ..errors import DataError
@@ -19,8 +19,11 @@ FLAGS = ("implicit_unlabelled", "implied_unlabelled")
 CONFLICT = "conflict"
 """SemEval's label for mixed feelings about an aspect. The benchmarks don't score it."""
 
-Entry = tuple[str, Any]
-"""A place in a file, and the raw record there or a function that parses it."""
+Entry = tuple[str, Any, str | None]
+"""A place in a file, the line or item there, and why it couldn't be read, if so. A `Row` is one."""
+
+Parser = Callable[[Any], Any]
+"""From an entry's line or item to a raw record, which `parse_record` is yet to check."""
 
 
 class Mention(TypedDict):
@@ -106,25 +109,31 @@ def parse_records(rows: Iterable[Any]) -> Checked:
     """Check labelled records, as `parse_record` does each."""
     if isinstance(rows, Checked):
         return rows
-    return collect_records((f"record {number}", row) for number, row in enumerate(rows, start=1))
+    return collect_records((f"record {n}", row, None) for n, row in enumerate(rows, start=1))
 
 
-def collect_records(entries: Iterable[Entry]) -> Checked:
+def collect_records(entries: Iterable[Entry], parse: Parser | None = None) -> Checked:
     """Check every entry before raising, so that one message lists all the faults."""
-    return Checked(record for _, record in placed_records(entries))
+    return Checked(record for _, record in placed_records(entries, parse))
 
 
-def placed_records(entries: Iterable[Entry]) -> list[tuple[str, Record]]:
+def placed_records(
+    entries: Iterable[Entry], parse: Parser | None = None
+) -> list[tuple[str, Record]]:
     """As `collect_records`, with each record's place."""
     placed, faults = [], []
-    for place, raw in entries:
+    for place, item, unreadable in entries:
         try:
-            record = parse_record(raw() if callable(raw) else raw)
+            if unreadable:
+                raise ValueError(unreadable)
+            record = parse_record(parse(item) if parse else item)
             if re.search("[\ud800-\udfff]", record["text"]):  # legal in JSON, not in Arrow
                 raise ValueError("the text holds half of a surrogate pair, such as a cut emoji")
             placed.append((place, record))
         except ValueError as error:
             faults.append(error if isinstance(error, DataError) else DataError.at(place, error))
+        except (LookupError, TypeError, AttributeError) as error:
+            faults.append(DataError.at(place, f"a field is missing or of another type ({error!r})"))
     if faults:
         raise DataError.of(faults)
     _unify_case([mention for _, record in placed for mention in record["mentions"]])

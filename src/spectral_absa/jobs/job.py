@@ -37,7 +37,7 @@ class FileJob:
 
     def __init__(self, table: Table, added: Iterable[str] = ()) -> None:
         self.table, options = table, table.options
-        self.total, self.columns = table.contents.total, table.contents.columns
+        self.total, self.columns = table.total, table.columns
         named = options.columns if self.total else []
         self.text_columns = [table.text_column, *map(table.find, named[1:])]
         if len(set(self.text_columns)) < len(self.text_columns):

@@ -104,9 +104,7 @@ def analyze_file(
         )
         try:
             tally, records = _follow(journal, chunks, wanted, listener)
-            types = {
-                job.names[x]: kind for x, kind in job.table.contents.types.items() if x in job.names
-            }
+            types = {job.names[x]: kind for x, kind in job.table.types.items() if x in job.names}
             title, labels = Path(source.name).name, pipeline.config.labels
             tally.overview = wanted.write(records, title, labels, types)
         except (KeyboardInterrupt, OSError):

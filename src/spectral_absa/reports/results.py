@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any
 
 from ..data.files import open_source
-from ..data.formats.labelled_tables import own_cells, with_long_texts
+from ..data.formats.labelled_tables import unescaped_cells, with_long_texts
 from ..data.formats.mention_rows import MENTION_COLUMNS, unflatten
 from ..data.records import parse_record
 from ..data.tables import Row, Table, TableOptions
@@ -23,7 +23,7 @@ class SavedResults:
     table: Table
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        if "mentions" in self.table.contents.columns:
+        if "mentions" in self.table.columns:
             reviews: Iterable[list[Row]] = ([row] for row in self.table)
         else:
             reviews = self._rows_by_review()
@@ -52,7 +52,7 @@ class SavedResults:
         if "mentions" not in record:
             if not record.keys() >= {"row", "text", *MENTION_COLUMNS}:
                 raise ValueError("these are no results; analyze the texts, with `report`")
-            cells = [own_cells(row, self.table) for row in rows]
+            cells = [unescaped_cells(row, self.table) for row in rows]
             text = str(cells[0]["text"] or "")
             theirs = list(cells[0])[1 : list(cells[0]).index("text")]  # between `row` and `text`
             record = {name: cells[0].get(name) for name in [*theirs, "error"]}

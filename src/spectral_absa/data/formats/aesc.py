@@ -1,14 +1,12 @@
 """The AESC sets: a folder of four parallel files, with a tag for each word."""
 
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...errors import DataError
 from ...models.triplet_rows import read_spans
 from ..files import open_source
-from ..records import CONFLICT, Entry
+from ..records import CONFLICT, Checked, collect_records
 from .aste import SplitText
 
 FILES = ("sentence.txt", "target.txt", "opinion.txt", "target_polarity.txt")
@@ -17,8 +15,8 @@ POLARITIES = {1: "positive", 2: "negative", 3: "neutral", 4: CONFLICT}
 Line = tuple[str, str]
 
 
-def aesc_entries(folder: Path) -> Iterator[Entry]:
-    """An entry for each sentence."""
+def read_aesc(folder: Path) -> Checked:
+    """A record for each sentence."""
     if missing := [name for name in FILES if not (folder / name).is_file()]:
         cause = f"a folder must be one split of an AESC set, but this one lacks {missing[0]}"
         raise DataError.at(folder, cause)
@@ -29,11 +27,12 @@ def aesc_entries(folder: Path) -> Iterator[Entry]:
         if len(columns[-1]) != len(columns[0]):
             cause = f"it has {len(columns[-1])} lines, but {FILES[0]} has {len(columns[0])}"
             raise DataError.at(source.name, cause)
-    for lines in zip(*columns, strict=True):
-        yield lines[0][0], partial(_record, *lines)
+    entries = ((lines[0][0], lines, None) for lines in zip(*columns, strict=True))
+    return collect_records(entries, _parse_sentence)
 
 
-def _record(sentence: Line, aspects: Line, opinions: Line, polarities: Line) -> dict[str, Any]:
+def _parse_sentence(lines: list[Line]) -> dict[str, Any]:
+    sentence, aspects, opinions, polarities = lines
     text = SplitText(sentence[1])
     n = len(text.words)
     labels, mentions = _tags(polarities, n, highest=4), []

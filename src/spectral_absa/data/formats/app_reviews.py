@@ -1,38 +1,34 @@
 """Dąbrowski et al.'s workbook: the features that each sentence of an app's review speaks of."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
+from ..files import Source
 from ..records import Entry
-from ..tables import Row, Table
-from ..tables.rows import is_blank
+from ..tables import Table, TableOptions
 
 TEXT = "Sentence content"
 FEATURES = {f"Feature ({name.title()})": name for name in ("positive", "neutral", "negative")}
 
 
-def app_reviews(table: Table) -> list[list[Entry]]:
+def app_reviews(source: Source) -> list[list[Entry]]:
     """The entries, review by review."""
     reviews: dict[Any, list[Entry]] = {}
-    for row in table:
+    for row in Table(source, TableOptions(TEXT)):
         key = row.cells["App id"], row.cells["Review id"]
-        reviews.setdefault(key, []).append((row.place, _record(row)))
+        reviews.setdefault(key, []).append((row.place, _record(row.cells), None))
     return list(reviews.values())
 
 
-def _record(row: Row) -> dict[str, Any]:
-    text = str(row.cells[TEXT] or "")
+def _record(cells: dict[str, Any]) -> dict[str, Any]:
+    text = str(cells[TEXT] or "")
     mentions = [
         {"aspect": _find(text, feature.strip()), "sentiment": sentiment}
         for column, sentiment in FEATURES.items()
-        for feature in _listed(row.cells[column])
+        for feature in str(cells[column] or "").split(";")
+        if feature.strip()
     ]
     return {"text": text, "mentions": mentions}
-
-
-def _listed(cell: Any) -> Iterator[str]:
-    return (x for x in str("" if is_blank(cell) else cell).split(";") if x.strip())
 
 
 def _find(text: str, feature: str) -> dict[str, int] | None:

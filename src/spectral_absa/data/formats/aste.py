@@ -2,13 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Container
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
-
-from ..files import Source
-from ..records import Entry
 
 SEPARATOR = "####"
 POLARITIES = {"NEG": "negative", "NEU": "neutral", "POS": "positive"}
@@ -28,11 +25,10 @@ class SplitText:
         return {"start": self.words[first][0], "end": self.words[last][1]}
 
 
-def aste_entries(source: Source) -> Iterator[Entry]:
-    """An entry for each line."""
-    for number, line in source.lines():
-        tagged = re.search(rf"{SEPARATOR}[^\s\[]\S*=", line)
-        yield source.place(number), partial(_parse_tags if tagged else _parse_indexes, line)
+def parse_aste(line: str) -> dict[str, Any]:
+    """The raw record of a line in any of the three."""
+    is_tagged = re.search(rf"{SEPARATOR}[^\s\[]\S*=", line)
+    return _parse_tags(line) if is_tagged else _parse_indexes(line)
 
 
 def _parse_indexes(line: str) -> dict[str, Any]:
@@ -50,7 +46,7 @@ def _parse_indexes(line: str) -> dict[str, Any]:
             "opinion": _span(text, opinion, ends_only),
             "sentiment": polarity(label),
         }
-        for aspect, opinion, label in _triplets(match[2])
+        for aspect, opinion, label in literal_labels(match[2], "([aspect], [opinion], 'POS')", {3})
     ]
     return {"text": text.text, "mentions": mentions}
 
@@ -97,11 +93,13 @@ def polarity(label: object) -> str:
     return POLARITIES[label]
 
 
-def _triplets(source: str) -> list[tuple[Any, Any, Any]]:
-    try:
-        return [(aspect, opinion, label) for aspect, opinion, label in ast.literal_eval(source)]
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        raise ValueError(f"{source:.60} is no list of ([aspect], [opinion], 'POS')") from None
+def literal_labels(literal: str, form: str, lengths: Container[int]) -> list[Any]:
+    """The labels in a Python list, each with one of these `lengths`. `form` shows one to a user."""
+    with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        labels = ast.literal_eval(literal)
+        if all(len(label) in lengths for label in labels):
+            return labels
+    raise ValueError(f"{literal:.60} is no list of {form}")
 
 
 def _span(text: SplitText, indexes: Any, ends_only: bool) -> dict[str, int]:

@@ -43,25 +43,28 @@ def is_task(cells: Mapping[str, Any]) -> bool:
     return isinstance(cells.get("data"), dict) and "annotations" in cells
 
 
-def parse_task(
-    task: Mapping[str, Any], place: str, column: str | None = None
-) -> dict[str, Any] | None:
-    """The task's record, or None if nobody has annotated it. `column` is the text's key."""
-    try:
-        done = [a for a in task["annotations"] if not (a.get("was_cancelled") or a.get("skipped"))]
-        done = [a for a in done if a.get("ground_truth")] or done
-        if not done:
-            return None
-        key = column and column.removeprefix("data.")
-        text = task["data"][find_text_column([Row(place, task["data"])], key, place)]
-        first, *others = (_mentions(text, annotation["result"]) for annotation in done)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise ValueError(f"this isn't a whole Label Studio task ({error!r}); export JSON") from None
+def is_unannotated(task: Mapping[str, Any]) -> bool:
+    """Whether nobody has annotated a task, or all have skipped it."""
+    annotations = task.get("annotations")
+    return isinstance(annotations, list) and all(map(_is_skipped, annotations))
+
+
+def parse_task(task: Row, column: str | None = None) -> dict[str, Any]:
+    """The raw record of an annotated task. `column` is the text's key."""
+    done = [annotation for annotation in task.cells["annotations"] if not _is_skipped(annotation)]
+    done = [annotation for annotation in done if annotation.get("ground_truth")] or done
+    key = column and column.removeprefix("data.")
+    text = task.cells["data"][find_text_column([task.cells["data"]], key, task.place)]
+    first, *others = (_mentions(text, annotation["result"]) for annotation in done)
     if any(sorted(map(repr, other)) != sorted(map(repr, first)) for other in others):
         raise ValueError("its annotations disagree; mark one as ground truth, or delete the rest")
     unpaired = [mention["opinion"] for mention in first if mention["sentiment"] is None]
     mentions = [mention for mention in first if mention["sentiment"] is not None]
     return {"text": text, "mentions": mentions, "opinions": unpaired}
+
+
+def _is_skipped(annotation: Any) -> bool:
+    return isinstance(annotation, dict) and any(map(annotation.get, ("was_cancelled", "skipped")))
 
 
 def _mentions(text: str, results: list[dict[str, Any]]) -> list[dict[str, Any]]:

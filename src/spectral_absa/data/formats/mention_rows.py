@@ -30,15 +30,15 @@ _SYNONYMS = {
 }
 
 
-def guard(cell: str) -> str:
+def escape_formula(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from taking a CSV cell for a formula."""
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-def unguard(cell: Any) -> Any:
-    """A cell without the apostrophe that `guard` gave it."""
-    is_guarded = isinstance(cell, str) and cell.startswith("'") and guard(cell[1:]) == cell
-    return cell[1:] if is_guarded else cell
+def unescape_formula(cell: Any) -> Any:
+    """A cell without the apostrophe that `escape_formula` gave it."""
+    is_escaped = isinstance(cell, str) and cell.startswith("'") and escape_formula(cell[1:]) == cell
+    return cell[1:] if is_escaped else cell
 
 
 def flatten(record: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

@@ -1,11 +1,10 @@
 """The XML of SemEval-2014, MAMS, SemEval-2016 and OATS."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
 from typing import Any
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+
+from lxml import etree
+from lxml.etree import _Element as Element
 
 from ...errors import DataError
 from ..files import Source
@@ -13,31 +12,29 @@ from ..records import Entry, parse_record
 from .quadruples import quadruple
 
 
-def semeval_entries(source: Source) -> Iterator[Entry]:
-    """An entry for each sentence."""
-    return (entry for review in semeval_reviews(source) for entry in review)
+def semeval_reviews(source: Source) -> list[list[Entry]]:
+    """The <sentence> elements, review by review."""
+    root = _parse_xml(source)
+    if root.find(".//{*}aspectTerm") is not None:  # 2014's categories aren't tied to its terms
+        etree.strip_elements(root, "{*}aspectCategory", "{*}Opinion")
+    return [
+        [(source.place(x.sourceline), x, None) for x in review.iter("{*}sentence")]
+        for review in root
+    ]
 
 
-def semeval_reviews(source: Source) -> Iterator[list[Entry]]:
-    """The entries, review by review."""
-    root, places = _parse(source)
-    has_terms = root.find(".//aspectTerm") is not None  # 2014's categories aren't tied to them
-    tags = {"aspectTerm"} if has_terms else {"Opinion", "aspectCategory"}
-    for review in root if root.find(".//sentence") is not None else [root]:
-        yield [(places[x], partial(_record, x, tags, places)) for x in review.iter("sentence")]
-
-
-def _record(sentence: Element, tags: set[str], places: dict[Element, str]) -> dict[str, Any]:
-    if (body := sentence.find("text")) is None or len(body):
+def parse_sentence(sentence: Element, source: Source) -> dict[str, Any]:
+    """The raw record of a <sentence>."""
+    if (body := sentence.find("{*}text")) is None or len(body):
         raise ValueError("a <sentence> needs a <text> that holds plain text")
     text = body.text or ""
     mentions: dict[str, Any] = {}
-    for element in (element for element in sentence.iter() if element.tag in tags):
+    for element in sentence.iter("{*}aspectTerm", "{*}Opinion", "{*}aspectCategory"):
         read = _oats_mention if "opinion_phrase" in element.attrib else _mention
         try:
             [mention] = parse_record({"text": text, "mentions": [read(text, element)]})["mentions"]
         except ValueError as error:
-            raise DataError.at(places[element], error) from None
+            raise DataError.at(source.place(element.sourceline), error) from None
         # 2016 repeats a target under each of its categories, and that is still one mention.
         is_2016 = "target" in element.attrib and "opinion_phrase" not in element.attrib
         first = mentions.setdefault(
@@ -49,7 +46,7 @@ def _record(sentence: Element, tags: set[str], places: dict[Element, str]) -> di
 
 
 def _mention(text: str, element: Element) -> dict[str, Any]:
-    name = "term" if element.tag == "aspectTerm" else "target"
+    name = "term" if element.tag.endswith("aspectTerm") else "target"
     try:
         mention: dict[str, Any] = {"sentiment": element.attrib["polarity"]}
         mention |= {"topic": element.get("category")} if element.get("category") else {}
@@ -93,26 +90,14 @@ def _oats_span(text: str, element: Element, role: str) -> dict[str, int] | None:
     return {"start": start, "end": min(int(element.get(f"{role}_to", 0)) + 1, len(text))}
 
 
-def _parse(source: Source) -> tuple[Element, dict[Element, str]]:
-    """The tree, and the line of each element, which ElementTree's own parser doesn't keep."""
-    builder, parser, places = TreeBuilder(), expat.ParserCreate(), {}
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        element = builder.start(tag.rpartition(":")[2], attributes)
-        places[element] = source.place(parser.CurrentLineNumber)
-
-    def refuse_entity(name: str, *_: object) -> None:
-        place = source.place(parser.CurrentLineNumber)
-        raise DataError.at(place, f"write the entity {name!r} out where it is used")
-
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda tag: builder.end(tag.rpartition(":")[2])
-    parser.CharacterDataHandler = builder.data
-    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+def _parse_xml(source: Source) -> Element:
+    # The text is decoded already, and a declaration may name the wrong encoding.
+    text = re.sub(r"<\?xml\s[^>]*>", "", source.text(), count=1)
+    if entity := re.search(r"<!ENTITY\s+(\S+)", text):
+        place = source.place(text.count("\n", 0, entity.start()) + 1)
+        raise DataError.at(place, f"write the entity {entity[1]!r} out where it is used")
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
-        # The text is decoded already, and a declaration may name the wrong encoding.
-        parser.Parse(re.sub(r"<\?xml\s[^>]*>", "", "".join(source.pieces(2**16)), count=1), True)
-    except expat.ExpatError as error:
-        cause = f"bad XML: {expat.ErrorString(error.code)}"
-        raise DataError.at(source.place(error.lineno), cause) from None
-    return builder.close(), places
+        return etree.fromstring(text, parser)
+    except etree.XMLSyntaxError as error:
+        raise DataError.at(source.place(error.lineno), f"bad XML: {error.msg}") from None

@@ -1,7 +1,6 @@
 """Dong et al.'s tweets: a line of text with `$T$`, a line with the target, and -1, 0 or 1."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from ...errors import DataError
@@ -20,11 +19,12 @@ def twitter_entries(source: Source) -> Iterator[Entry]:
         group = [line for _, line in lines[first : first + 3]]
         if len(group) < 3 or TARGET not in group[0]:  # every later record would be out of step
             raise DataError.at(place, f"expected a text with {TARGET}, its target, and -1, 0 or 1")
-        yield place, partial(_record, *group)
+        yield place, group, None
 
 
-def _record(template: str, target: str, label: str) -> dict[str, Any]:
+def parse_tweet(lines: list[str]) -> dict[str, Any]:
     """A tweet has one label, so a target that recurs is one mention, at its first place."""
+    template, target, label = lines
     if label.strip() not in POLARITIES:
         raise ValueError(f"the sentiment {label!r:.40} is none of {', '.join(POLARITIES)}")
     start, target = template.index(TARGET), target.strip()

@@ -1,11 +1,13 @@
 """Which column holds the text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...errors import DataError
-from .rows import Row, is_blank
+from .rows import is_blank
+
+Cells = Mapping[str, Any]
 
 _SUBJECTS = "(customer|user|guest|product|client|full)?(review|comment|feedback|tweet|message)s?"
 _TEXT_NAMES = re.compile(
@@ -38,12 +40,12 @@ def find_column(
     return matches[0]
 
 
-def find_text_column(sample: Sequence[Row], wanted: str | None, source: str) -> str:
+def find_text_column(sample: Sequence[Cells], wanted: str | None, source: str) -> str:
     """By its name if it has a usual one, else the one column with far more words than the rest."""
-    columns = list(dict.fromkeys(name for row in sample for name in row.cells))
+    values = _filled_cells(sample)
+    columns = list(values)
     if wanted is not None:
         return find_column(columns, wanted, "column", source)
-    values = {c: [r.cells[c] for r in sample if not is_blank(r.cells.get(c))] for c in columns}
     words = {c: sum(map(count_words, cells)) / max(len(cells), 1) for c, cells in values.items()}
     prose = [c for c in columns if words[c] >= 2.5]
     if len(columns) == 1 or ("text" in columns and (words["text"] or not prose)):
@@ -62,17 +64,20 @@ def find_text_column(sample: Sequence[Row], wanted: str | None, source: str) -> 
     return choices[0]
 
 
-def prose_columns(sample: Sequence[Row]) -> list[str]:
+def prose_columns(sample: Sequence[Cells]) -> list[str]:
     """The columns of free text: cells of several words that mostly differ."""
-    columns = dict.fromkeys(name for row in sample for name in row.cells)
-    values = {c: [r.cells[c] for r in sample if not is_blank(r.cells.get(c))] for c in columns}
 
     def is_prose(name: str, cells: list[Any]) -> bool:
         fewest_words = 1.5 if _HEADLINE.search(fold(name)) else 2.5
         varied = 2 * len(set(map(str, cells))) > len(cells)
         return varied and sum(map(count_words, cells)) >= fewest_words * len(cells)
 
-    return [name for name, cells in values.items() if is_prose(name, cells)]
+    return [name for name, cells in _filled_cells(sample).items() if is_prose(name, cells)]
+
+
+def _filled_cells(sample: Sequence[Cells]) -> dict[str, list[Any]]:
+    columns = dict.fromkeys(name for row in sample for name in row)
+    return {name: [row[name] for row in sample if not is_blank(row.get(name))] for name in columns}
 
 
 def listing(names: Iterable[str]) -> str:

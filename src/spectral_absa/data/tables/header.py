@@ -33,11 +33,8 @@ def name_rows(
 ) -> Iterator[Row]:
     """In a `sheet` a cell beyond the header is one more column; in text it is a stray separator."""
     lines = iter(lines)
-    head = list(islice(lines, SAMPLE))
-    if not head:
+    if not (head := list(islice(lines, SAMPLE))):
         return
-    if sheet:  # a table need not start in column A
-        head, lines = _without_margin(head, lines)
     index = _find_header(head, source, options)
     if index is None:
         header, body = [None] * max(line.width for line in head), head
@@ -71,21 +68,6 @@ def name_rows(
             error = "its cells don't fit their columns; quote cells with a separator"
         cells = zip_longest(keys, line.cells[: len(keys)], fillvalue=None if sheet else "")
         yield Row(place, dict(cells), error)  # type: ignore[arg-type]
-
-
-def _without_margin(head: list[Line], rest: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:
-    filled = (i for line in head for i, cell in enumerate(line.cells) if not is_blank(cell))
-    margin = min(filled, default=0)
-
-    def shift(line: Line) -> Line:
-        stray = [cell for cell in line.cells[:margin] if not is_blank(cell)]
-        cells = line.cells[margin:]
-        return line._replace(
-            cells=cells + [None] * (width - len(cells)) + stray if stray else cells
-        )
-
-    width = max(line.width for line in head) - margin
-    return list(map(shift, head)), map(shift, rest)
 
 
 def usual_width(lines: Sequence[Line]) -> int:

@@ -2,18 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import DataError
-from ..files import MAX_ROW, Source
+from ..files import BLOCK, MAX_ROW, Source
 from .columns import find_column, listing, names_text
 from .nesting import ends_with, has_texts, holds_reviews
-from .rows import MAX_DEPTH, Row, TableOptions, free_name
+from .rows import MAX_DEPTH, TOO_DEEP, Row, TableOptions, free_name
 
-_BLOCK = 2**16
-_TOO_DEEP = f"values are nested over {MAX_DEPTH} deep; flatten them"
+_AFTER_ITEM = re.compile(r"\s*(,|(?=\]))")
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -31,41 +29,29 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys, strict=False)
 def is_json(source: Source) -> bool:
     """By its name, or else by how it starts."""
     named = source.suffix in (".json", ".jsonl", ".ndjson")
-    return named or bool(re.match(r'\{\s*["}]|\[\s*[{"]|\[\s*\]\s*$', _start(source)))
+    return named or bool(re.match(r'\{\s*["}]|\[\s*[{"]|\[\s*\]\s*$', source.start))
 
 
 def json_rows(source: Source, options: TableOptions) -> Iterator[Row]:
     """A row for each item or line."""
-    start = _start(source)
-    lines_by_name = source.suffix in (".jsonl", ".ndjson")
-    if start.startswith("[") and not (lines_by_name and re.search(r"\]\s*\n\s*[\[{]", start)):
-        yield from _items(_array(source), source)
-    elif (document := _one_object(source, start, lines_by_name)) is not None:
-        yield from _items(_unwrap(document, source, options), source)
+    is_jsonl = source.suffix in (".jsonl", ".ndjson")
+    has_many_arrays = is_jsonl and re.search(r"\]\s*\n\s*[\[{]", source.start)
+    if source.start.startswith("[") and not has_many_arrays:
+        items: Iterable[Any] = _array_items(source)
+    elif (document := _single_object(source, is_jsonl)) is not None:
+        items = _unwrap(document, source, options)
     else:
-        for number, line in source.lines():
-            yield _line(source.place(number), line)
+        return (_parse_line(source.place(number), line) for number, line in source.lines())
+    return (_row(source.place(number, "item"), item) for number, item in enumerate(items, start=1))
 
 
-def _start(source: Source) -> str:
-    start = ""
-    for piece in source.pieces(_BLOCK):
-        if len(start := (start + piece).lstrip()) > _BLOCK:
-            break
-    return start
-
-
-def _line(place: str, line: str) -> Row:
+def _parse_line(place: str, line: str) -> Row:
     try:
         return _row(place, _DECODER.decode(line.rstrip().removesuffix(",")))
     except RecursionError:
-        raise DataError.at(place, _TOO_DEEP) from None
+        raise DataError.at(place, TOO_DEEP) from None
     except ValueError as error:
         return Row(place, {"unread": line}, f"{_cause(error)}; write one object on each line")
-
-
-def _items(values: Any, source: Source) -> Iterator[Row]:
-    return (_row(source.place(number, "item"), value) for number, value in enumerate(values, 1))
 
 
 def _row(place: str, value: Any) -> Row:
@@ -76,19 +62,18 @@ def _row(place: str, value: Any) -> Row:
     return Row(place, {"unread": value}, "a row must be an object or a string")
 
 
-def _one_object(source: Source, start: str, lines_by_name: bool) -> dict[str, Any] | None:
+def _single_object(source: Source, is_jsonl: bool) -> dict[str, Any] | None:
     """The file's content if it is a single object, rather than one on each line."""
-    if not start.startswith("{") or re.search(r"\n\{|\}\s*\n\s*\{", start):
+    if not source.start.startswith("{") or re.search(r"\n\{|\}\s*\n\s*\{", source.start):
         return None
-    spread = start.splitlines()[0].strip() == "{"
-    if lines_by_name and not spread:
+    is_indented = source.start.splitlines()[0].strip() == "{"
+    if is_jsonl and not is_indented:
         return None
+    text = source.text()
     try:
-        return _DECODER.decode("".join(source.pieces(_BLOCK)))
-    except RecursionError:
-        raise DataError.at(source.name, _TOO_DEEP) from None
-    except ValueError as error:
-        if spread or (source.suffix == ".json" and "Extra data" not in str(error)):
+        return _DECODER.decode(text)
+    except (ValueError, RecursionError) as error:
+        if is_indented or (source.suffix == ".json" and "Extra data" not in str(error)):
             raise DataError.at(source.place(getattr(error, "lineno", 1)), _cause(error)) from None
         return None
 
@@ -132,54 +117,30 @@ def _lists(document: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list
             yield from ((f"{key}.{name}", items) for name, items in _lists(value, depth + 1))
 
 
-def _array(source: Source) -> Iterator[Any]:
-    """The elements of a top-level array, without holding all of it in memory.
+def _array_items(source: Source) -> Iterator[Any]:
+    """The items of a top-level array, without holding all of it in memory.
 
-    ijson would refuse the NaN and the raw line breaks that scrapers write, and change cut emoji.
+    ijson, DuckDB and pyarrow refuse the raw line breaks and the cut emoji that scrapers write.
     """
-    pieces, buffer = source.pieces(_BLOCK), ""
-
-    def read_more() -> bool:
-        nonlocal buffer
-        before = len(buffer)
-        for piece in pieces:
-            if len(buffer := buffer + piece) > 2 * before + 1024:
-                break
-        return len(buffer) > before
-
-    def peek() -> str:
-        nonlocal buffer
-        while not (buffer := buffer.lstrip()) and read_more():
-            continue
-        return buffer[:1]
-
-    peek()
-    for number in count(1):
-        place, buffer = source.place(number, "item"), buffer[1:]  # past "[" or ","
-        if peek() == "]":
-            break
-        while True:
+    with source.open() as stream:
+        number, buffer = 1, stream.read(BLOCK).lstrip().removeprefix("[")
+        while not (buffer := buffer.lstrip()).startswith("]"):
             try:
-                value, end = _DECODER.raw_decode(buffer)
-                if end < len(buffer) - 32 or not read_more():  # a number may go on
-                    break
-            except RecursionError:
-                raise DataError.at(place, _TOO_DEEP) from None
-            except ValueError as error:
-                if len(buffer) > MAX_ROW or not read_more():
-                    raise DataError.at(place, _cause(error)) from None
-        yield value
-        buffer = buffer[end:]
-        if peek() == "]":
-            break
-        if peek() != ",":
-            raise DataError.at(place, "no ',' or ']' follows this item; is the file cut short?")
-    buffer = buffer[1:]
-    if peek():
-        raise DataError.at(source.name, "more follows the array; put all rows into one array")
+                item, end = _DECODER.raw_decode(buffer)
+                if not (separator := _AFTER_ITEM.match(buffer, end)):
+                    raise ValueError("no ',' or ']' follows this item; is the file cut short?")
+            except (ValueError, RecursionError) as error:  # the rest may just not be read yet
+                if len(buffer) > MAX_ROW or not (more := stream.read(BLOCK + len(buffer))):
+                    raise DataError.at(source.place(number, "item"), _cause(error)) from None
+                buffer += more
+            else:
+                yield item
+                number, buffer = number + 1, buffer[separator.end() :]
+        if (buffer[1:] + stream.read(MAX_ROW)).strip():
+            raise DataError.at(source.name, "more follows the array; put all rows into one array")
 
 
-def _cause(error: ValueError) -> str:
+def _cause(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"not valid JSON ({error.msg}, at column {error.colno})"
-    return str(error)
+    return TOO_DEEP if isinstance(error, RecursionError) else str(error)

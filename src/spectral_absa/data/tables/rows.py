@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..files import MAX_CELL
 
 MAX_DEPTH = 64
+TOO_DEEP = f"values are nested over {MAX_DEPTH} deep; flatten them"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def plain_value(value: Any, depth: int = 0) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None if math.isnan(value) else str(value)
     if depth > MAX_DEPTH:
-        raise ValueError(f"values are nested over {MAX_DEPTH} deep; flatten them")
+        raise ValueError(TOO_DEEP)
     if isinstance(value, Mapping):
         return {str(key): plain_value(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -6,7 +6,7 @@ from ...errors import DataError
 from ..files import Source
 from .columns import find_column, listing, names_text
 from .header import Line, name_rows
-from .rows import Row, TableOptions
+from .rows import Row, TableOptions, is_blank
 
 Sheets = Mapping[str, list[Line]]
 
@@ -19,7 +19,14 @@ def sheet_rows(
         name = find_column(sheets, options.sheet, "sheet", source.name, kind="sheet")
     else:
         name = _choose(sheets, source, options.first_column, hidden)
-    return name_rows(sheets[name], source, options, sheet=True)
+    return name_rows(_without_margin(sheets[name]), source, options, sheet=True)
+
+
+def _without_margin(lines: list[Line]) -> Iterator[Line]:
+    """A table need not start in column A."""
+    filled = (i for line in lines for i, cell in enumerate(line.cells) if not is_blank(cell))
+    margin = min(filled, default=0)
+    return (line._replace(cells=line.cells[margin:]) for line in lines)
 
 
 def _choose(sheets: Sheets, source: Source, column: str | None, hidden: Collection[str]) -> str:

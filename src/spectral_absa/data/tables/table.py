@@ -3,11 +3,10 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import Any
 from weakref import finalize
 
 import pyarrow
@@ -27,66 +26,55 @@ from .workbooks import COMPOUND_FILE, ZIP, workbook_rows
 
 PARQUET = b"PAR1"
 BINARY_FORMATS = (PARQUET, ZIP, COMPOUND_FILE)
-_UNREADABLE = (b"%PDF-", b"<?xml", b"{\\rtf")
+_UNREADABLE = (b"%PDF", b"<?xm", b"{\\rt")
 
 
-@dataclass
-class Contents:
-    """What one reading of a file found. The rows wait on disk, a line of JSON each."""
-
-    spool: IO[bytes]
-    total: int = 0
-    columns: dict[str, None] = field(default_factory=dict)
-    types: ColumnTypes = field(default_factory=dict)
-    text_path: str | None = None
-    """Of texts that lay deeper in JSON."""
-
-
-@dataclass
 class Table:
-    """A file's rows. The file is parsed once, however often they are iterated."""
+    """A file's rows, which can be iterated more than once.
 
-    source: Source
-    options: TableOptions = field(default_factory=TableOptions)
+    The whole file is parsed at the start, so that a bad one fails before any long work. Its rows
+    then wait on disk, a line of JSON each.
+
+    Attributes:
+        total: The number of rows.
+        columns: Their names, in order.
+        types: Of the columns whose numbers or times the rows hold as text.
+        is_workbook: Whether this is an Excel file, in which a text may be stored as a number.
+    """
+
+    def __init__(self, source: Source, options: TableOptions | None = None) -> None:
+        self.source, self.options = source, options or TableOptions()
+        self.is_workbook = source.magic in (ZIP, COMPOUND_FILE)
+        self.total = 0
+        self.types: ColumnTypes = {}
+        self._nested_text_column: str | None = None
+        self._spool = SpooledTemporaryFile(2**24)  # noqa: SIM115
+        finalize(self, self._spool.close)
+        kinds: dict[str, set[type]] = defaultdict(set)
+        for place, cells, error in self._read():
+            try:
+                self._spool.write(json.dumps([place, plain_value(cells), error]).encode() + b"\n")
+            except ValueError as limit:
+                raise DataError.at(place, limit) from None
+            self.total += 1
+            for name, cell in cells.items():
+                kinds[name].add(type(cell))
+        self.columns = dict.fromkeys(kinds)
+        self.types = temporal_types(kinds) | self.types
 
     def __iter__(self) -> Iterator[Row]:
-        spool, position = self.contents.spool, 0
-        for _ in range(self.contents.total):
-            spool.seek(position)
-            line = spool.readline()
+        position = 0
+        for _ in range(self.total):
+            self._spool.seek(position)
+            line = self._spool.readline()
             position += len(line)
             yield Row(*json.loads(line))
 
     @cached_property
-    def contents(self) -> Contents:
-        """Reads the whole file, so that a bad one fails before any long work."""
-        contents = Contents(SpooledTemporaryFile(2**24))  # noqa: SIM115
-        finalize(self, contents.spool.close)
-        kinds: dict[str, set[type]] = defaultdict(set)
-        for place, cells, error in self._read(contents):
-            try:
-                contents.spool.write(
-                    json.dumps([place, plain_value(cells), error]).encode() + b"\n"
-                )
-            except ValueError as limit:
-                raise DataError.at(place, limit) from None
-            contents.total += 1
-            for name, cell in cells.items():
-                kinds[name].add(type(cell))
-        contents.columns = dict.fromkeys(kinds)
-        contents.types = temporal_types(kinds) | contents.types
-        return contents
-
-    @cached_property
-    def is_workbook(self) -> bool:
-        """Whether this is an Excel file, in which a text may be stored as a number."""
-        return self.source.head(4) in (ZIP, COMPOUND_FILE)
-
-    @cached_property
-    def sample(self) -> list[Row]:
-        """The first rows that could be read."""
+    def sample(self) -> list[dict[str, Any]]:
+        """The cells of the first rows that could be read."""
         rows = list(islice(self, 1000))
-        sample = [row for row in rows if "unread" not in row.cells or not row.error]
+        sample = [row.cells for row in rows if "unread" not in row.cells or not row.error]
         if rows and not sample:
             raise DataError.at(rows[0].place, rows[0].error)
         return sample
@@ -97,28 +85,27 @@ class Table:
         if not self.sample:
             return "text"
         wanted = self.options.first_column
-        if wanted and not self.contents.text_path:
+        if wanted and not self._nested_text_column:
             return self.find(wanted)
-        column = self.contents.text_path or find_text_column(self.sample, None, self.source.name)
+        column = self._nested_text_column or find_text_column(self.sample, None, self.source.name)
         if not wanted and not names_text(column):
             self.source.note(f"reading the texts in {column!r} (see `column`)")
         return column
 
     def find(self, wanted: str) -> str:
         """The column that a user named, by its name or by the end of a dotted path."""
-        columns = self.contents.columns
-        ending = [name for name in columns if ends_with(tuple(name.split(".")), wanted)]
-        if wanted not in columns and "." in wanted and len(ending) == 1:
+        ending = [name for name in self.columns if ends_with(tuple(name.split(".")), wanted)]
+        if wanted not in self.columns and "." in wanted and len(ending) == 1:
             return ending[0]
-        return find_column(columns, wanted, "column", self.source.name)
+        return find_column(self.columns, wanted, "column", self.source.name)
 
-    def _read(self, contents: Contents) -> Iterator[Row]:
+    def _read(self) -> Iterator[Row]:
         source, options = self.source, self.options
         if self.is_workbook:
             return workbook_rows(source, options)
-        if source.head(4) == PARQUET:
-            return _parquet_rows(source, contents.types)
-        if source.suffix == ".parquet" or source.head(5) in _UNREADABLE:
+        if source.magic == PARQUET:
+            return _parquet_rows(source, self.types)
+        if source.suffix == ".parquet" or source.magic in _UNREADABLE:
             cause = "this format can't be read; use CSV, Excel, JSON, Parquet or plain text"
             raise DataError.at(source.name, cause)
         if is_web_page(source):
@@ -130,7 +117,7 @@ class Table:
         path = text_path([x.cells for x in head if not x.error], source, options.first_column)
         if not path:
             return chain(head, rows)
-        contents.text_path = ".".join(path)
+        self._nested_text_column = ".".join(path)
         return unnest(chain(head, rows), path, source)
 
 

@@ -14,16 +14,14 @@ from .sheets import Sheets
 
 def is_web_page(source: Source) -> bool:
     """Whether a text file starts as a page or a table does. A review may start with other tags."""
-    start = "".join(line for _, line in zip(range(20), source.pieces(4096), strict=False))
-    opening = r"\s*<(!doctype html|html|head|body|meta|style|table)\b"
+    opening = r"<(!doctype html|html|head|body|meta|style|table)\b"
     named = source.suffix in (".xls", ".xlsx", ".html", ".htm")
-    return bool(re.match(r"\s*<" if named else opening, start, re.IGNORECASE))
+    return bool(re.match("<" if named else opening, source.start, re.IGNORECASE))
 
 
 def page_tables(source: Source) -> Sheets:
     """Each innermost table, under its number."""
-    text = "".join(source.pieces(2**16))
-    page = lxml.html.document_fromstring(text, lxml.html.HTMLParser(huge_tree=True))
+    page = lxml.html.document_fromstring(source.text(), lxml.html.HTMLParser(huge_tree=True))
     for element in page.iter("br", "p", "div", "li"):
         element.tail = "\n" + (element.tail or "")
     if not (tables := page.xpath("//table[not(.//table)]")):

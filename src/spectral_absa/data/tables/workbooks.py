@@ -13,7 +13,6 @@ from ...errors import DataError, first_line
 from ..files import Source, check_unpacked_size
 from .header import Line
 from .rows import Row, TableOptions
-from .sheets import Sheets as Sheets
 from .sheets import sheet_rows
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -29,7 +28,7 @@ Gaps = dict[tuple[str, int], dict[int, str | None]]
 def workbook_rows(source: Source, options: TableOptions) -> Iterator[Row]:
     """The rows of the sheet with the texts."""
     try:
-        gaps = _gaps(source) if source.head(4) == ZIP else {}
+        gaps = _gaps(source) if source.magic == ZIP else {}
         with source.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
             sheets = {x.name: list(_lines(book.get_sheet_by_name(x.name), gaps)) for x in tabs}

@@ -15,7 +15,7 @@ import openpyxl
 from openpyxl.cell import WriteOnlyCell
 
 from ..column_types import ColumnTypes, restore
-from ..formats.mention_rows import MENTION_COLUMNS, flatten, guard
+from ..formats.mention_rows import MENTION_COLUMNS, escape_formula, flatten
 from ..records import OWN_KEYS
 from ..sentences import Sentences
 from ..tables.rows import free_name, plain_value
@@ -40,7 +40,7 @@ def write_csv(records: Records, path: Path, separator: str = ",") -> None:
     header, rows = _mention_grid(records, Layout.of(records))
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow(guard(as_text(name)) for name in header)
+        writer.writerow(escape_formula(as_text(name)) for name in header)
         writer.writerows(map(_csv_cell, row) for row in rows)
 
 
@@ -127,14 +127,16 @@ def _mention_grid(records: Records, layout: Layout) -> Grid:
 @lru_cache(256)
 def _csv_text(text: str) -> str:
     """A record's cells recur in the row of each of its mentions."""
-    return guard(as_text(text))
+    return escape_formula(as_text(text))
 
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         return _csv_text(value)
     value = plain_value(value) if isinstance(value, date | time | timedelta | Decimal) else value
-    return value if value is None or isinstance(value, int | float) else guard(as_text(value))
+    return (
+        value if value is None or isinstance(value, int | float) else escape_formula(as_text(value))
+    )
 
 
 def _excel_value(value: Any) -> Any:
