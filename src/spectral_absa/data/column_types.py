@@ -1,4 +1,4 @@
-"""Dates, times and exact numbers travel in records as text. This gives them back their types."""
+"""The Arrow types of columns. Dates, times and exact numbers travel in records as text."""
 
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
@@ -10,7 +10,10 @@ import pyarrow as pa
 
 ColumnTypes = dict[str, pa.DataType]
 
-_TEMPORAL: list[tuple[set[type], pa.DataType]] = [
+_ARROW_TYPES: list[tuple[set[type], pa.DataType]] = [
+    ({bool}, pa.bool_()),
+    ({int}, pa.int64()),
+    ({int, float}, pa.float64()),
     ({date}, pa.date32()),
     ({date, datetime}, pa.timestamp("us")),
     ({time}, pa.time64("us")),
@@ -18,14 +21,22 @@ _TEMPORAL: list[tuple[set[type], pa.DataType]] = [
 ]
 
 
-def temporal_types(kinds: Mapping[str, set[type]]) -> ColumnTypes:
-    """The types of the columns that hold nothing but dates, times or durations."""
-    types: ColumnTypes = {}
-    for name, found in kinds.items():
-        found = found - {type(None)}
-        if fitting := [kind for allowed, kind in _TEMPORAL if found and found <= allowed]:
-            types[name] = fitting[0]
-    return types
+class ColumnKinds(dict[str, set[type]]):
+    """The Python types that each column's values have had so far."""
+
+    def add(self, cells: Mapping[str, Any]) -> None:
+        """Take in a row."""
+        for name, cell in cells.items():
+            too_large = isinstance(cell, int) and abs(cell) >= 2**63
+            self.setdefault(name, set()).add(str if too_large else type(cell))
+
+    def arrow_types(self) -> ColumnTypes:
+        """A column of mixed or nested values is one of text."""
+        return {name: _arrow_type(kinds - {type(None)}) for name, kinds in self.items()}
+
+
+def _arrow_type(kinds: set[type]) -> pa.DataType:
+    return next((x for allowed, x in _ARROW_TYPES if kinds and kinds <= allowed), pa.string())
 
 
 def scalar_types(schema: pa.Schema) -> ColumnTypes:
@@ -36,7 +47,7 @@ def scalar_types(schema: pa.Schema) -> ColumnTypes:
 
 def restore(cell: Any, kind: pa.DataType | None) -> Any:
     """The value that `plain_value` wrote as this text."""
-    if kind is None or not isinstance(cell, str):
+    if kind in (None, pa.string()) or not isinstance(cell, str):
         return cell
     if pa.types.is_date(kind):
         return date.fromisoformat(cell)

@@ -1,6 +1,5 @@
 """Labelled data to `datasets.Dataset`s of records."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -110,18 +109,14 @@ def _dataset(name: object, records: list[Record]) -> Dataset:
     if not records:
         raise DataError.at(name, "it holds no records")
     keys = {key for record in records for key in record}
-    values = defaultdict(list)
-    for mention in (mention for record in records for mention in record["mentions"]):
-        for key in mention.keys() - MENTION_KEYS:
-            values[key].append(mention[key])  # type: ignore[literal-required]
+    mentions = (mention for record in records for mention in record["mentions"])
+    further = [{key: x for key, x in m.items() if key not in MENTION_KEYS} for m in mentions]
     try:
-        fields = Features.from_arrow_schema(
-            pa.schema({x: pa.array(values[x]).type for x in sorted(values)})
-        )
+        fields = Features.from_arrow_schema(pa.schema(pa.array([{}, *further]).type))
     except pa.ArrowException as error:
-        raise DataError.at(
-            name, f"a key of the mentions has values of mixed kinds ({error})"
-        ) from None
+        cause = f"a key of the mentions has values of mixed kinds ({error})"
+        raise DataError.at(name, cause) from None
+    fields = dict(sorted(fields.items()))
     features = Features(FEATURES | {"mentions": List(FEATURES["mentions"].feature | fields)})
     features |= {key: kind for key, kind in _OPTIONAL_COLUMNS.items() if key in keys}
     blanks = {key: False if key in FLAGS else None for key in _OPTIONAL_COLUMNS if key in keys}

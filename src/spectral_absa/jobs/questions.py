@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from ..data.formats.mention_rows import label_columns, read_span
+from ..data.formats.mention_rows import label_cells, label_columns, read_span
 from ..data.tables.columns import fold
 from ..data.tables.rows import is_blank
 from ..models.spans import find_aspect
@@ -33,7 +33,7 @@ def about_aspects(terms: Sequence[str], columns: Collection[str]) -> Question:
             if fold(name) == "aspects":
                 return {"text": text, "aspects": _listed(cell)}
         if "aspect" in label_columns(cells):
-            span = read_span(cells, "aspect")
+            span = read_span(label_cells(cells), "aspect")
             return {"text": text, "aspects": [span] if span else []}
         return {"text": text, "mentions": cells.get("mentions")}
 

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from typing import Any
 
 from ...models.spans import find_term, read_offset
@@ -55,11 +54,6 @@ def flatten(record: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 def label_columns(columns: Iterable[str]) -> dict[str, str]:
     """Which column holds each part of a mention, under any of its usual names."""
-    return _label_columns(tuple(columns))
-
-
-@lru_cache(16)
-def _label_columns(columns: tuple[str, ...]) -> dict[str, str]:
     # Our own tables put the user's columns first, so of two that look alike the last is ours.
     folded = {fold(name): name for name in columns}
     return {
@@ -70,25 +64,31 @@ def _label_columns(columns: tuple[str, ...]) -> dict[str, str]:
     }
 
 
+def label_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
+    """The parts of a mention that a row gives, under our names for them."""
+    return {key: cells[x] for key, x in label_columns(cells).items() if not is_blank(cells[x])}
+
+
 def unflatten(text: str, cells: Mapping[str, Any]) -> dict[str, Any]:
     """The raw record of one row."""
-    aspect, opinion = (_as_edited(text, read_span(cells, role)) for role in ("aspect", "opinion"))
-    sentiment = _cell(cells, "sentiment")
+    labels = label_cells(cells)
+    aspect, opinion = (_as_edited(text, read_span(labels, role)) for role in ("aspect", "opinion"))
+    sentiment = labels.get("sentiment")
     if sentiment is None and aspect is None:
         return {"text": text, "mentions": [], "opinions": [opinion] if opinion else []}
     sentiment = sentiment.strip() if isinstance(sentiment, str) else sentiment
     mention = {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
-    return {"text": text, "mentions": [mention | _further_fields(cells)]}
+    return {"text": text, "mentions": [mention | _further_fields(cells, labels)]}
 
 
-def _further_fields(cells: Mapping[str, Any]) -> dict[str, Any]:
+def _further_fields(cells: Mapping[str, Any], labels: Mapping[str, Any]) -> dict[str, Any]:
     """In our own tables, those are the columns between the offsets and `error`."""
     names = list(cells)
     if cells.keys() >= {"row", "error", *MENTION_COLUMNS}:
         ours = names[names.index("opinion_end") + 1 : names.index("error")]
         fields = {x: cells[x] for x in ours if x != "sentence" and not x.startswith("score_")}
     else:
-        fields = {key: _cell(cells, key) for key in ("opinion_implied", "topic")}
+        fields = {key: labels.get(key) for key in ("opinion_implied", "topic")}
     fields = {key: value for key, value in fields.items() if not is_blank(value)}
     if "opinion_implied" in fields:
         said = str(fields["opinion_implied"]).strip().lower()
@@ -114,15 +114,13 @@ def _as_edited(text: str, span: dict[str, Any] | None) -> dict[str, Any] | None:
     return {"start": start, "end": end}
 
 
-def read_span(cells: Mapping[str, Any], role: str) -> dict[str, Any] | None:
-    """A row's aspect or opinion, with any offsets that it gives."""
-    term = _cell(cells, role)
+def read_span(labels: Mapping[str, Any], role: str) -> dict[str, Any] | None:
+    """The aspect or opinion in a row's `label_cells`, with any offsets that they give."""
+    term = labels.get(role)
     if term is None or isinstance(term, dict):
         return term
-    start, end = (_cell(cells, f"{role}_{side}") for side in ("start", "end"))
-    return {"text": str(term), "start": start, "end": end}
-
-
-def _cell(cells: Mapping[str, Any], key: str) -> Any:
-    cell = cells.get(label_columns(cells).get(key, ""))
-    return None if is_blank(cell) else cell
+    return {
+        "text": str(term),
+        "start": labels.get(f"{role}_start"),
+        "end": labels.get(f"{role}_end"),
+    }

@@ -28,12 +28,22 @@ def names_text(name: object, wanted: str | None = None) -> bool:
     return fold(name) == fold(wanted) if wanted else bool(_TEXT_NAMES.fullmatch(fold(name)))
 
 
+def ends_with(path: Sequence[str], dotted: str) -> bool:
+    """Whether a dotted name is the path's end, or the path the name's."""
+    pairs = zip(reversed(path), reversed(dotted.split(".")), strict=False)
+    return all(fold(key) == fold(part) for key, part in pairs)
+
+
 def find_column(
     columns: Iterable[str], wanted: str, flag: str, source: str, kind: str = "column"
 ) -> str:
-    """The column or sheet that a user named, in any letter case. `flag` is its setting's name."""
+    """The column or sheet that a user named, in any letter case or by its dotted path's end.
+
+    `flag` is the name of the setting that named it.
+    """
     columns = list(columns)
     matches = [wanted] if wanted in columns else [c for c in columns if fold(c) == fold(wanted)]
+    matches = matches or [c for c in columns if ends_with(c.split("."), wanted)]
     if len(matches) != 1:
         cause = f"no single {kind} is called {wanted!r}; give `{flag}` one of {listing(columns)}"
         raise DataError.at(source, cause)

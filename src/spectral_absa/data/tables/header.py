@@ -10,7 +10,7 @@ from ...errors import DataError
 from ..files import Source
 from .columns import names_text
 from .rows import Row, TableOptions, is_blank, is_value
-from .shapes import Columns, count_subheaders, is_like_the_rest
+from .shapes import ColumnProfile, count_subheaders, is_like_the_rest
 
 SAMPLE = 200
 
@@ -53,20 +53,17 @@ def name_rows(
         ]
         body = body[extra:]
 
-    names, usual = _names(header), Columns([line.cells for line in body], len(header))
+    names, profile = _names(header), ColumnProfile([line.cells for line in body], len(header))
     for line in chain(body, lines):
-        place, error, keys = (
-            source.place(line.number, "row" if sheet else "line"),
-            line.error,
-            names,
-        )
+        keys, error = names, line.error
         if len(line.cells) > len(names) and line.width > len(names):
             keys = _names(header + [None] * (line.width - len(names)))
             if not sheet:
                 error = f"{line.width} cells under {len(names)} names; quote cells with a separator"
-        elif not sheet and usual.are_shifted(line.cells):
+        elif not sheet and profile.are_shifted(line.cells):
             error = "its cells don't fit their columns; quote cells with a separator"
         cells = zip_longest(keys, line.cells[: len(keys)], fillvalue=None if sheet else "")
+        place = source.place(line.number, "row" if sheet else "line")
         yield Row(place, dict(cells), error)  # type: ignore[arg-type]
 
 

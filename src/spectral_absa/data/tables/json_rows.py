@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import DataError
 from ..files import BLOCK, MAX_ROW, Source
 from .columns import find_column, listing, names_text
-from .nesting import ends_with, has_texts, holds_reviews
+from .nesting import has_texts, holds_reviews
 from .rows import MAX_DEPTH, TOO_DEEP, Row, TableOptions, free_name
 
 _AFTER_ITEM = re.compile(r"\s*(,|(?=\]))")
@@ -82,9 +82,7 @@ def _unwrap(document: dict[str, Any], source: Source, options: TableOptions) -> 
     """The rows in an object: itself, a list at any depth, or its columns as pandas writes them."""
     lists = dict(_lists(document))
     if options.sheet is not None:
-        ending = [name for name in lists if ends_with(tuple(name.split(".")), options.sheet)]
-        wanted = ending[0] if len(ending) == 1 else options.sheet
-        return lists[find_column(lists, wanted, "sheet", source.name, kind="list")]
+        return lists[find_column(lists, options.sheet, "sheet", source.name, kind="list")]
     column = options.first_column
     key = next((key for key in document if names_text(key, column)), "")
     text, values = document.get(key), list(document.values())

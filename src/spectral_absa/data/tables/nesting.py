@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 
 from ...errors import DataError
 from ..files import Source
-from .columns import count_words, fold, listing, names_text
+from .columns import count_words, ends_with, fold, listing, names_text
 from .rows import MAX_DEPTH, Row
 
 Path = tuple[str, ...]
 
-_ANSWERS = re.compile("repl(y|ies)|respon|answer")
+_REPLIES = re.compile("repl(y|ies)|respon|answer")
 _REVIEWS = re.compile("review|feedback|testimonial")
-_HOLDERS = {"label", "value", "raw", "rendered", "original", "plain", "en", "t", ""}
+_WRAPPER_KEYS = {"label", "value", "raw", "rendered", "original", "plain", "en", "t", ""}
 """Keys that only hold the value of the key above them."""
 
 
 class Rank(NamedTuple):
     """How likely a path is to lead to the texts. The likeliest sorts last."""
 
-    is_no_answer: bool
+    is_no_reply: bool
     is_named: bool
     in_reviews: bool
     on_top: bool
@@ -64,12 +64,6 @@ def text_path(items: list[dict[str, Any]], source: Source, wanted: str | None) -
     return choices[0]
 
 
-def ends_with(path: Path, dotted: str) -> bool:
-    """Whether a dotted name is the path's end, or the path the name's."""
-    pairs = zip(reversed(path), reversed(dotted.split(".")), strict=False)
-    return all(fold(key) == fold(part) for key, part in pairs)
-
-
 def has_texts(items: list[Any]) -> bool:
     """Whether any field of these items looks like free text."""
     return bool(_likeliest(*_strings([item for item in items if isinstance(item, dict)])))
@@ -108,11 +102,11 @@ def _likeliest(texts: Mapping[Path, list[str]], listed: set[Path]) -> list[Path]
     words = {path: sum(map(count_words, cells)) for path, cells in texts.items()}
 
     # Beside a review an answer is the owner's. In a survey there are only answers.
-    has_review = any(_is_named(path) and not _is_answer(path) for path in texts)
+    has_review = any(_is_named(path) and not _is_reply(path) for path in texts)
 
     def rank(path: Path) -> Rank:
         return Rank(
-            is_no_answer=not (has_review and _is_answer(path)),
+            is_no_reply=not (has_review and _is_reply(path)),
             is_named=_is_named(path),
             in_reviews=path in listed and any(_REVIEWS.search(fold(x)) for x in path[:-1] or path),
             on_top=_is_named(path) and len(path) == 1,
@@ -130,11 +124,11 @@ def _likeliest(texts: Mapping[Path, list[str]], listed: set[Path]) -> list[Path]
 
 
 def _is_named(path: Path) -> bool:
-    return names_text(path[-2] if len(path) > 1 and fold(path[-1]) in _HOLDERS else path[-1])
+    return names_text(path[-2] if len(path) > 1 and fold(path[-1]) in _WRAPPER_KEYS else path[-1])
 
 
-def _is_answer(path: Path) -> bool:
-    return any(_ANSWERS.match(fold(key)) for key in path[:-1])
+def _is_reply(path: Path) -> bool:
+    return any(_REPLIES.match(fold(key)) for key in path[:-1])
 
 
 def _descend(
@@ -148,7 +142,7 @@ def _descend(
         yield outer | {".".join((*above, *path)): value}
     else:
         cells = dict(outer)
-        for name, cell in _flat({k: v for k, v in value.items() if k != path[0]}):
+        for name, cell in _flatten({k: v for k, v in value.items() if k != path[0]}):
             cells[".".join((*above, name)) if name in cells else name] = cell
         if path[0] in value:
             yield from _descend(value[path[0]], path[1:], (*above, path[0]), cells)
@@ -156,9 +150,9 @@ def _descend(
             yield cells
 
 
-def _flat(fields: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, Any]]:
+def _flatten(fields: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, Any]]:
     for key, value in fields.items():
         if isinstance(value, dict) and value and depth < 4:
-            yield from ((f"{key}.{name}", cell) for name, cell in _flat(value, depth + 1))
+            yield from ((f"{key}.{name}", cell) for name, cell in _flatten(value, depth + 1))
         else:
             yield key, value

@@ -19,7 +19,7 @@ _REMARK = re.compile(
 )
 
 
-class Columns:
+class ColumnProfile:
     """What a sample of rows shows of a table's columns."""
 
     def __init__(self, rows: Sequence[Cells], width: int) -> None:
@@ -46,12 +46,8 @@ def is_like_the_rest(first: Cells, rest: Sequence[Cells]) -> bool:
     for name, *column in zip_longest(first, *rest):
         if is_blank(name) or not isinstance(name, str):
             continue
-        same_code = re.search(r"\d", name) and all(shape(cell) == shape(name) for cell in column)
-        if (
-            (name in column and first not in rest)
-            or (column and same_code)
-            or _REMARK.fullmatch(name)
-        ):
+        recurs = name in column and first not in rest
+        if recurs or (column and _are_like_codes(name, column)) or _REMARK.fullmatch(name):
             return True
     return False
 
@@ -59,7 +55,7 @@ def is_like_the_rest(first: Cells, rest: Sequence[Cells]) -> bool:
 def count_subheaders(lines: Sequence[Cells]) -> int:
     """How many lines under the first are header too. Surveys add the questions, and their ids."""
     header, *below = lines
-    numeric = Columns(below[2:] or below[1:], 0).numeric
+    numeric = ColumnProfile(below[2:] or below[1:], 0).numeric
 
     def is_header(cells: Cells) -> bool:
         if any(map(is_value, cells)):
@@ -87,16 +83,15 @@ def are_whole_rows(lines: Sequence[str], separator: str, width: int) -> bool:
         return False
 
     def has_key(end: int) -> bool:
-        key = first[end]
-        is_code = re.search(r"\d", key) and '"' not in key
-        return bool(is_code) and all(shape(cells[end]) == shape(key) for cells in others)
+        return '"' not in first[end] and _are_like_codes(first[end], [x[end] for x in others])
 
     return separator != "," or has_key(0) or has_key(-1)
 
 
-def shape(cell: Any) -> str:
-    """A cell with its numbers blanked out, so that "R_17" and "R_204" compare equal."""
-    return re.sub(r"\d+", "0", str(cell))
+def _are_like_codes(code: str, others: Cells) -> bool:
+    """Whether cells differ from a `code` only in its numbers, as "R_204" does from "R_17"."""
+    masks = {re.sub(r"\d+", "0", str(cell)) for cell in (code, *others)}
+    return bool(re.search(r"\d", code)) and len(masks) == 1
 
 
 def _mostly_values(cells: Cells) -> bool:

@@ -1,7 +1,6 @@
 """Any supported file as a table, whose format is found from its content."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -11,14 +10,15 @@ from weakref import finalize
 
 import pyarrow
 import pyarrow.parquet
+from pyarrow.types import is_temporal
 
 from ...errors import DataError, first_line
-from ..column_types import ColumnTypes, scalar_types, temporal_types
+from ..column_types import ColumnKinds, ColumnTypes, scalar_types
 from ..files import Source, check_unpacked_size
 from .columns import find_column, find_text_column, names_text
 from .delimited import delimited_rows
 from .json_rows import is_json, json_rows
-from .nesting import ends_with, text_path, unnest
+from .nesting import text_path, unnest
 from .rows import Row, TableOptions, plain_value
 from .sheets import sheet_rows
 from .web_pages import is_web_page, page_tables
@@ -50,17 +50,17 @@ class Table:
         self._nested_text_column: str | None = None
         self._spool = SpooledTemporaryFile(2**24)  # noqa: SIM115
         finalize(self, self._spool.close)
-        kinds: dict[str, set[type]] = defaultdict(set)
+        kinds = ColumnKinds()
         for place, cells, error in self._read():
             try:
                 self._spool.write(json.dumps([place, plain_value(cells), error]).encode() + b"\n")
             except ValueError as limit:
                 raise DataError.at(place, limit) from None
             self.total += 1
-            for name, cell in cells.items():
-                kinds[name].add(type(cell))
+            kinds.add(cells)
         self.columns = dict.fromkeys(kinds)
-        self.types = temporal_types(kinds) | self.types
+        times = {x: kind for x, kind in kinds.arrow_types().items() if is_temporal(kind)}
+        self.types = times | self.types
 
     def __iter__(self) -> Iterator[Row]:
         position = 0
@@ -94,9 +94,6 @@ class Table:
 
     def find(self, wanted: str) -> str:
         """The column that a user named, by its name or by the end of a dotted path."""
-        ending = [name for name in self.columns if ends_with(tuple(name.split(".")), wanted)]
-        if wanted not in self.columns and "." in wanted and len(ending) == 1:
-            return ending[0]
         return find_column(self.columns, wanted, "column", self.source.name)
 
     def _read(self) -> Iterator[Row]:

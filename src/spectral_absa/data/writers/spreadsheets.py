@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +24,7 @@ from .layout import LONG_TEXT, Layout
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
+_TYPED = date | time | timedelta | Decimal
 _NEEDS_ESCAPE = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
 
 
@@ -37,16 +37,15 @@ class Grid(NamedTuple):
 
 def write_csv(records: Records, path: Path, separator: str = ",") -> None:
     """Write a row for each mention."""
-    header, rows = _mention_grid(records, Layout.of(records))
+    header, rows = _mention_grid(records)
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow(escape_formula(as_text(name)) for name in header)
-        writer.writerows(map(_csv_cell, row) for row in rows)
+        writer.writerows(map(_csv_cell, row) for row in chain([header], rows))
 
 
 def write_excel(records: Records, path: Path, types: ColumnTypes | None = None) -> None:
     """Write a row for each mention. `types` are those of the input's columns."""
-    write_workbook({"mentions": _mention_grid(records, Layout.of(records, types))}, path)
+    write_workbook({"mentions": _mention_grid(records, types)}, path)
 
 
 def write_workbook(grids: Mapping[str, Grid], path: Path) -> None:
@@ -101,8 +100,9 @@ def _excel_cell(sheet: Any, value: Any) -> Any:
     return cell
 
 
-def _mention_grid(records: Records, layout: Layout) -> Grid:
+def _mention_grid(records: Records, types: ColumnTypes | None = None) -> Grid:
     """`row` numbers the records, to tell which rows belong together."""
+    layout = Layout(records, types)
     ours = [*MENTION_COLUMNS, *(f"score_{label}" for label in layout.labels), *layout.fields]
     ours += ["sentence"] if layout.has_long_text else []
     kept, taken = [name for name in layout.columns if name not in OWN_KEYS], {"row", *ours}
@@ -110,7 +110,7 @@ def _mention_grid(records: Records, layout: Layout) -> Grid:
 
     def rows() -> Iterator[list[Any]]:
         for number, record in enumerate(records, start=1):
-            given = [restore(record.get(x), layout.types.get(x)) for x in (*kept, "text")]
+            given = [restore(record.get(x), layout.columns[x]) for x in (*kept, "text")]
             is_long = len(record["text"]) > LONG_TEXT
             sentences = Sentences(record["text"]) if is_long else None
             for cells in flatten(record):
@@ -124,27 +124,17 @@ def _mention_grid(records: Records, layout: Layout) -> Grid:
     return Grid(["row", *names, "text", *ours, "error"], rows())
 
 
-@lru_cache(256)
-def _csv_text(text: str) -> str:
-    """A record's cells recur in the row of each of its mentions."""
-    return escape_formula(as_text(text))
-
-
 def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return _csv_text(value)
-    value = plain_value(value) if isinstance(value, date | time | timedelta | Decimal) else value
-    return (
-        value if value is None or isinstance(value, int | float) else escape_formula(as_text(value))
-    )
+    value = plain_value(value) if isinstance(value, _TYPED) else value
+    is_number = isinstance(value, int | float)
+    return value if value is None or is_number else escape_formula(as_text(value))
 
 
 def _excel_value(value: Any) -> Any:
     if getattr(value, "tzinfo", None):  # Excel has no time zones
         return value.isoformat()
     exact = isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15)
-    typed = isinstance(value, date | time | timedelta | Decimal)
-    return value if value is None or exact or typed else as_text(value)
+    return value if value is None or exact or isinstance(value, _TYPED) else as_text(value)
 
 
 def _excel_pieces(text: str) -> list[str]:
