@@ -19,7 +19,7 @@ def semeval_reviews(source: Source) -> list[list[Entry]]:
         etree.strip_elements(root, "{*}aspectCategory", "{*}Opinion")
     return [
         [(source.place(x.sourceline), x, None) for x in review.iter("{*}sentence")]
-        for review in root
+        for review in ([root] if root.tag == "sentence" else root)
     ]
 
 
