@@ -160,6 +160,11 @@ def test_an_encoding_is_found_also_far_into_a_file(encoding, text, read, caplog)
         read("a.csv", content, encoding="utf-8")
 
 
+def test_long_lines_that_start_alike_stay_utf8(read):
+    reviews = [f"{'Доставка снова опоздала. ' * 12}Заказ {i}" for i in range(3)]
+    assert texts(read("a.csv", "\n".join(["text", *reviews]))) == reviews
+
+
 def test_a_workbooks_hidden_sheet_merged_cells_and_bare_formula(read):
     book = openpyxl.Workbook()
     for row in ["text"], ["A stale copy"]:
@@ -204,6 +209,7 @@ def test_more_columns_than_excel_holds(tmp_path):
 )
 def test_versions_and_durations_are_no_dates(name, cell):
     assert find_dates([{name: cell}], None, None, "file") is None
+    assert find_dates([{name: cell, "date": "2025-03-04"}], None, None, "file") is not None
 
 
 def test_types_survive_from_parquet_and_excel(trained, tmp_path):
@@ -234,7 +240,8 @@ def test_a_long_text_is_written_once_and_read_back(ending, tmp_path):
         {"text": text, "mentions": [{"aspect": x, "sentiment": "positive"} for x in spans]}
     )
     absa.write_records([row], path := tmp_path / f"a.{ending}")
-    assert path.stat().st_size < 6 * len(text)
+    with open_source(path) as source:
+        assert [bool(x.cells["text"]) for x in Table(source)] == [True] + [False] * 399
     assert absa.read_dataset(path).to_list() == [row]
     assert [x["mentions"] for x in absa.read_results(path)] == [row["mentions"]]
     assert ending != "csv" or path.read_text().splitlines()[-1].endswith("The tea was hot.,")
@@ -272,18 +279,6 @@ REVIEWS = st.lists(
 )
 
 
-def comes_out_or_stops(path, reviews):
-    try:
-        rows = load(path)
-    except absa.DataError as error:
-        stop = str(error)
-    else:
-        assert texts(rows) == reviews
-        return
-    assert stop.startswith(str(path))
-    assert "`" in stop  # the setting that settles it
-
-
 @given(
     REVIEWS,
     st.sampled_from(",;\t|"),
@@ -301,7 +296,12 @@ def test_the_texts_of_any_table_come_out(tmp_path_factory, reviews, separator, q
     file, path = io.StringIO(), tmp_path_factory.getbasetemp() / "random.csv"
     csv.writer(file, delimiter=separator, quoting=quoting).writerows([*header, *enumerate(reviews)])
     path.write_bytes(file.getvalue().encode())
-    comes_out_or_stops(path, reviews)
+    try:
+        rows, refusal = load(path), None
+    except absa.DataError as error:
+        rows, refusal = load(path, quotes=True), str(error)
+    assert texts(rows) == reviews
+    assert refusal is None or "they look like rows" in refusal
 
 
 @given(
@@ -318,7 +318,7 @@ def test_the_texts_under_any_wrappers_come_out(tmp_path_factory, reviews, outer,
     rows = [{"shop": "A", "rows": rows[:1]}, {"shop": "B", "rows": rows[1:]}] if grouped else rows
     path = tmp_path_factory.getbasetemp() / "random.json"
     path.write_text(json.dumps(wrapped(rows, outer)))
-    comes_out_or_stops(path, reviews)
+    assert texts(load(path)) == reviews
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,8 @@ def test_an_aesc_folder(tmp_path):
         ("$T$\na\n1\n$T$\n0\n", "line 4: expected a text"),
         ('{"text": "a", "mentions": []}\n\n{"text": "a"', "line 3: not valid JSON"),
         ('{"text": "a", "mentions": []}\n{"text": "a"}', "line 2: .* 'mentions'"),
+        ('[{"raw_words": "a b"}]', "item 1: a field is missing .*'quadruples'"),
+        ("a b####[['a', 'A#B']]", "line 1: .* no list"),
         ("just words", "labels need"),
         ("", "no records"),
     ],

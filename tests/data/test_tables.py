@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from spectral_absa import DataError, TableOptions, write_records
 from spectral_absa.data.files import open_source
-from spectral_absa.data.tables import Table
+from spectral_absa.data.tables import Table, json_rows
 from spectral_absa.data.writers import spreadsheets
 from spectral_absa.jobs.job import FileJob
 
@@ -181,6 +181,8 @@ REFUSED = {
     "deep.jsonl": ('{"text": "a", "b": ' + "[" * 99 + "]" * 99 + "}", "line 1: values are nested"),
     "deeper.json": ("[" * 100_000, "nested"),
     "cut.json": (json.dumps(OBJECTS)[:-1], "item 4: .* cut short"),
+    "unjoined.json": ('[{"text": "a"} {"text": "b"}]', "item 1: no ',' or"),
+    "twice.json": ('[{"text": "a"}] [{"text": "b"}]', "more follows the array"),
     "cut.gz": (FILES["packed.csv.gz"][:-9], "cut short"),
     "cut.xlsx": (FILES["book.xlsx"][:999], "as a workbook"),
     "cut.parquet": (FILES["a.parquet"][:-9], "damaged Parquet"),
@@ -217,6 +219,13 @@ def test_any_cells_come_back_from_a_json_array(tmp_path_factory, cells, indent, 
     path.write_text(json.dumps([{"text": cell} for cell in cells], indent=indent))
     with open_source(path) as source:
         assert texts(FileJob(Table(source))) == cells
+
+
+@pytest.mark.parametrize("block", range(1, 24))
+def test_a_json_array_is_whole_wherever_its_blocks_end(block, read, monkeypatch):
+    monkeypatch.setattr(json_rows, "BLOCK", block)
+    rows = read("a.json", '[ "a\nb" , 12.5e3,{"text": "\\ud83d", "n": NaN},\n]\n')
+    assert (texts(rows), rows[1]["unread"], rows[2]["n"]) == (["a\nb", "", "\ud83d"], 12500, None)
 
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "#N/A"]
@@ -257,6 +266,6 @@ def test_parquet_holds_mixed_columns(tmp_path):
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (tmp_path / "a.jsonl").write_text("old")
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="not JSON serializable"):
         write_records([{"text": "a"}, {"text": object()}], tmp_path / "a.jsonl")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.jsonl", "old")]
