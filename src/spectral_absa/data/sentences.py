@@ -1,23 +1,19 @@
-"""The sentence around a place in a text, for showing to a reader."""
+"""The sentences around a place in a text, for quoting."""
 
-import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
 
-REACH = 150
-"""A sentence is cut this many characters to either side, so that one with no end stays short."""
-
-_END = re.compile(r"[.!?]+[\"')]*\s+|[。\uff01\uff1f।؟]|\n\s*")
+from ..models.text import split_sentences
 
 
-class Sentences:
-    """A text's sentences, by their punctuation alone."""
+def sentence_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """The offsets of the whole sentences that `text[start:end]` touches."""
+    starts, ends = _sentence_offsets(text)
+    first, last = bisect_right(ends, start), bisect_left(starts, end) - 1
+    return (starts[first], ends[last]) if first <= last else (start, end)
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.starts = [0, *(match.end() for match in _END.finditer(text)), len(text) + 1]
 
-    def around(self, position: int) -> str:
-        """The sentence that holds a character."""
-        number = bisect_right(self.starts, position)
-        start = max(self.starts[number - 1], position - REACH)
-        return self.text[start : min(self.starts[number], position + REACH)].strip()
+@lru_cache(1024)
+def _sentence_offsets(text: str) -> tuple[list[int], list[int]]:
+    sentences = split_sentences(text)
+    return [words[0].start for words in sentences], [words[-1].end for words in sentences]

@@ -1,12 +1,11 @@
 """A few whole sentences that show what a key point is."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..models.text import split_sentences
+from ..data.sentences import sentence_span
 
 QUOTES = 3
 CANDIDATES = 50
@@ -59,11 +58,5 @@ def _sentence(record: Mapping[str, Any], review: int, number: int) -> Quote:
     spans = list(filter(None, [mention["aspect"], mention.get("opinion")]))
     first = min((span["start"] for span in spans), default=0)
     last = max((span["end"] for span in spans), default=len(text))
-    own = [x for x in _sentences(text) if x[0] < last and x[1] > first]
-    start, end = (own[0][0], own[-1][1]) if own else (first, last)
+    start, end = sentence_span(text, first, last)
     return Quote(review, number, start, end, text[start:end])
-
-
-@lru_cache(4096)
-def _sentences(text: str) -> list[tuple[int, int]]:
-    return [(words[0].start, words[-1].end) for words in split_sentences(text)]

@@ -17,7 +17,7 @@ from openpyxl.cell import WriteOnlyCell
 from ..column_types import ColumnTypes, restore
 from ..formats.mention_rows import MENTION_COLUMNS, flatten, guard
 from ..records import OWN_KEYS
-from ..sentences import Sentences
+from ..sentences import sentence_span
 from ..tables.rows import free_name, plain_value
 from .json_files import Records, as_text
 from .layout import LONG_TEXT, Layout
@@ -25,6 +25,8 @@ from .layout import LONG_TEXT, Layout
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
+SENTENCE_REACH = 150
+"""A sentence is cut this many characters to either side, so that one with no end stays short."""
 _NEEDS_ESCAPE = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
 
 
@@ -112,16 +114,20 @@ def _mention_grid(records: Records, layout: Layout) -> Grid:
         for number, record in enumerate(records, start=1):
             given = [restore(record.get(x), layout.types.get(x)) for x in (*kept, "text")]
             is_long = len(record["text"]) > LONG_TEXT
-            sentences = Sentences(record["text"]) if is_long else None
             for cells in flatten(record):
-                if sentences:
+                if is_long:
                     start = cells.get("aspect_start", cells.get("opinion_start"))
-                    cells["sentence"] = None if start is None else sentences.around(start)
+                    cells["sentence"] = None if start is None else _sentence(record["text"], start)
                 yield [number, *given, *map(cells.get, ours), record.get("error")]
                 if is_long:
                     given = [None if len(str(cell)) > LONG_TEXT // 5 else cell for cell in given]
 
     return Grid(["row", *names, "text", *ours, "error"], rows())
+
+
+def _sentence(text: str, position: int) -> str:
+    start, end = sentence_span(text, position, position + 1)
+    return text[max(start, position - SENTENCE_REACH) : min(end, position + SENTENCE_REACH)].strip()
 
 
 @lru_cache(256)
