@@ -17,7 +17,7 @@ from .messages import printable
 
 if TYPE_CHECKING:
     from ..reports.overview import Overview
-    from ..reports.tally import Tally
+    from ..reports.summary import Tally
 
 logger = logging.getLogger(__name__)
 

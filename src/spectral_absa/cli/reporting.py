@@ -26,7 +26,7 @@ def report(
     """Make the report from saved results."""
     from ..reports.report import Report, check_report_path
     from ..reports.results import read_results
-    from ..reports.tally import Tally
+    from ..reports.summary import Tally
     from .console import print_summary, quiet_libraries
 
     quiet_libraries()

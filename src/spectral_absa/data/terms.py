@@ -3,7 +3,7 @@
 import html
 import unicodedata
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 import simplemma
@@ -15,7 +15,13 @@ WHOLE = "(the whole)"
 def term_key(span: Mapping[str, Any] | None) -> str:
     """A term in lower case and plain spelling, or "" for none."""
     text = unicodedata.normalize("NFC", html.unescape(span["text"])) if span else ""
+    text = text.encode(errors="replace").decode()  # a data frame can't hold half an emoji
     return " ".join(text.replace("İ", "i").lower().replace("\u2019", "'").split())
+
+
+def aspect_key(mention: Mapping[str, Any]) -> str:
+    """As `term_key`, but `WHOLE` for an implicit aspect."""
+    return term_key(mention["aspect"]) or WHOLE
 
 
 def opinion_key(mention: Mapping[str, Any]) -> str:
@@ -26,6 +32,11 @@ def opinion_key(mention: Mapping[str, Any]) -> str:
 def polarity(label: str) -> int:
     """1, -1 or 0, by whether a label has "pos" or "neg" in its name."""
     return ("pos" in label.casefold()) - ("neg" in label.casefold())
+
+
+def sorted_labels(labels: Iterable[str]) -> list[str]:
+    """Each label once, from positive to negative."""
+    return sorted(set(labels), key=lambda label: (-polarity(label), label))
 
 
 def merge_plurals(counts: Mapping[str, int]) -> dict[str, str]:

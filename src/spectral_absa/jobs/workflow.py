@@ -20,7 +20,7 @@ from ..hub.bundled import ROUTES
 from ..hub.locating import ModelName
 from ..model_options import ModelOptions
 from ..models.reader import Reader
-from ..reports.tally import Tally
+from ..reports.summary import Tally
 from .job import FileJob
 from .local_ray import ray_session
 from .outputs import Outputs

@@ -1,15 +1,16 @@
 """What complaints go with in the ratings."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # loads its parts when they are used
 
 FEWEST = 5
 """Rated reviews with a complaint, and without it, that an estimate needs."""
 
 Members = Mapping[str, Collection[int]]
+"""For each subject, the numbers of some reviews."""
 
 
 class Driver(NamedTuple):
@@ -28,37 +29,32 @@ def fit_drivers(
 ) -> list[Driver]:
     """Least squares of the rating on every subject's complaints and praise together, worst first.
 
-    The 95% intervals are Student's, from the larger of the usual and the HC3 standard error.
+    The 95% intervals are Student's, from the larger of the HC3 standard error and the one that
+    pools all leave-one-out residuals: a handful of reviews may happen to agree.
     """
-    rated = np.array([number for number, rating in enumerate(ratings) if rating is not None])
+    outcome = np.array(ratings, dtype=float)
+    rated = np.flatnonzero(~np.isnan(outcome))
     faulted, praised = _indicators(rated, complaints), _indicators(rated, praise)
     design = np.column_stack([np.ones(len(rated)), *faulted.values(), *praised.values()])
-    outcome = np.array([ratings[number] for number in rated], dtype=float)
     freedom = len(rated) - design.shape[1]
-    if not faulted or freedom < 2 * FEWEST or not outcome.std():
+    if not faulted or freedom < 2 * FEWEST or not outcome[rated].std():
         return []
+    from statsmodels.regression.linear_model import OLS  # takes a second
 
-    solver = np.linalg.pinv(design)
-    effects, leverage = solver @ outcome, np.einsum("ij,ji->i", design, solver)
-    residuals = (outcome - design @ effects) / np.maximum(1 - leverage, 1e-6)
-    # A handful of reviews that happen to agree would seem more certain than the rest allow.
-    pooled = np.sqrt((solver**2).sum(1) * np.mean(residuals**2))
-    errors = np.maximum.reduce(
-        [np.sqrt(solver**2 @ residuals**2), pooled, np.full_like(pooled, 1e-9)]
-    )
-    separable = np.isclose(np.diag(solver @ design), 1)  # not always said together with another
-    reach = scipy.stats.t.ppf(0.975, freedom)
+    with warnings.catch_warnings(action="ignore"):  # of collinear subjects, which are left out
+        leverage = OLS(outcome[rated], design).fit().get_influence().hat_matrix_diag
+        usable = ~np.isclose(leverage, 1)  # HC3 divides by 1 - leverage
+        fit = OLS(outcome[rated][usable], design[usable]).fit()
+    fit.df_resid_inference = freedom
+    pooled = np.diag(fit.normalized_cov_params) * np.mean(fit.get_influence().resid_press ** 2)
+    variances = np.maximum(fit.HC3_se**2, pooled).clip(min=1e-18)
+    tests = fit.t_test(np.eye(len(variances)), cov_p=np.diag(variances))
+    estimates = np.column_stack([tests.effect, tests.conf_int(), tests.pvalue]).tolist()
+    is_estimable = np.isclose(np.diag(fit.model.pinv_wexog @ fit.model.exog), 1)
     drivers = [
-        Driver(
-            subject,
-            int(column.sum()),
-            float(effects[i]),
-            float(effects[i] - reach * errors[i]),
-            float(effects[i] + reach * errors[i]),
-            float(2 * scipy.stats.t.sf(abs(effects[i]) / errors[i], freedom)),
-        )
+        Driver(subject, int(column.sum()), *estimates[i])
         for i, (subject, column) in enumerate(faulted.items(), start=1)
-        if separable[i]
+        if is_estimable[i]
     ]
     return sorted(drivers, key=lambda driver: driver.effect)
 

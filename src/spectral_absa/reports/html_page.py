@@ -4,83 +4,53 @@ import base64
 import hashlib
 import html
 import json
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from string import Template
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from ..data.files import write_atomically
-from ..data.terms import opinion_key, polarity
-from .overview import HEADINGS, LEADING, RANKING, Overview, Ranked
+from ..data.terms import polarity, sorted_labels
+from .overview import HEADINGS, LEADING, RANKING, Overview, RankedKeyPoint
 from .periods import usual_days
-from .reviews import NO_KEY_POINT
-from .tally import FEW
+from .reviews import NO_KEY_POINT, Reviews
+from .summary import FEW
 
 ASSETS = Path(__file__).parent / "assets"
-SCRIPTS = (
-    "counts.js",
-    "elements.js",
-    "reviews.js",
-    "trend.js",
-    "tables.js",
-    "opening.js",
-    "state.js",
-    "report.js",
-)
+SCRIPTS = ("counts", "elements", "reviews", "trend", "tables", "opening", "state", "report")
 
 
 def write_page(overview: Overview, path: Path, notice: str | None = None) -> None:
     """Write the page. `notice` tells its reader why there are no key points."""
-    reviews, findings = overview.reviews, overview.findings
-    mentions = [mention for record in reviews.records for mention in record["mentions"]]
-    aspects = _numbered(reviews.aspect_names.values())
-    topics = _numbered(reviews.subject(m, "topic") for m in mentions if reviews.has_topics)
-    titles = _numbered(point.title for point in overview.key_points)
-    opinions = _numbered(filter(None, map(opinion_key, mentions)))
-    found = {mention["sentiment"] for mention in mentions}
-    labels = {
-        x: i for i, x in enumerate(sorted(found, key=lambda label: (-polarity(label), label)))
+    reviews, findings, mentions = overview.reviews, overview.findings, overview.reviews.mentions
+    names = {
+        "aspect": sorted(mentions["aspect"].unique()),
+        "topic": sorted(mentions["topic"].unique()) if findings.by == "topic" else [],
+        "key_point": sorted({point.title for point in overview.key_points}),
+        "sentiment": sorted_labels(mentions["sentiment"].unique()),
+        "opinion": sorted(set(mentions["opinion"].unique()) - {""}),
     }
-    groups = {column: _numbered(values) for column, values in reviews.groups.items()}
-
-    def mention_row(mention: Mapping[str, Any]) -> list[int]:
-        return [
-            aspects[reviews.subject(mention, "aspect")],
-            topics.get(reviews.subject(mention, "topic"), -1),
-            titles.get(reviews.subject(mention, "key_point"), -1),
-            labels[mention["sentiment"]],
-            opinions.get(opinion_key(mention), -1),
-            *_offsets(mention["aspect"]),
-            *_offsets(mention.get("opinion")),
-        ]
-
-    def review_row(number: int) -> list[Any]:
-        record, day = reviews.records[number], reviews.days[number]
-        values = [numbers[reviews.groups[column][number]] for column, numbers in groups.items()]
-        facts = day and day.isoformat(), reviews.ratings[number], values
-        return [
-            record["text"],
-            *facts,
-            list(map(mention_row, record["mentions"])),
-            record.get("error") or 0,
-        ]
-
+    groups = {column: sorted(set(values)) for column, values in reviews.groups.items()}
     days = list(filter(None, reviews.days))
     legend = {
-        "aspects": list(aspects),
-        "topics": list(topics),
-        "titles": list(titles),
+        "aspects": names["aspect"],
+        "topics": names["topic"],
+        "titles": names["key_point"],
         "noKeyPoint": NO_KEY_POINT,
-        "keyPoints": [_key_point(point, titles[point.title]) for point in overview.key_points],
+        "keyPoints": [_key_point(point, names["key_point"]) for point in overview.key_points],
         "opening": {
             "headings": HEADINGS,
             "leading": LEADING,
             "ranking": RANKING,
             "coverage": overview.coverage,
         },
-        "opinions": list(opinions),
-        "labels": [{"name": label, "polarity": polarity(label)} for label in labels],
-        "groups": [{"name": column, "values": list(values)} for column, values in groups.items()],
+        "opinions": names["opinion"],
+        "labels": [{"name": label, "polarity": polarity(label)} for label in names["sentiment"]],
+        "groups": [{"name": column, "values": values} for column, values in groups.items()],
         "dateColumn": reviews.dates and reviews.dates.column,
         "usualDays": [day.isoformat() for day in usual_days(days)] if days else [],
         "ratingColumn": reviews.rating_column,
@@ -89,16 +59,41 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
         "notice": notice,
         "few": FEW,
     }
-    before, after = _frame(reviews.name)
-    with write_atomically(path) as draft, draft.open("w", encoding="utf-8", newline="") as page:
-        page.write(f'{before}{{"legend":{_json(legend)},"reviews":[')
-        page.writelines(f"{',' * bool(i)}{_json(review_row(i))}\n" for i in range(len(reviews)))
-        page.write(f"]}}{after}")
+    data = {"legend": legend, "reviews": list(_review_rows(reviews, names, groups))}
+    style = (ASSETS / "report.css").read_text("utf-8")
+    script = "\n".join((ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
+    page = Template((ASSETS / "report.html").read_text("utf-8")).substitute(
+        title=html.escape(reviews.name),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        style=style,
+        script=script,
+        style_hash=_hash(style),
+        script_hash=_hash(script),
+    )
+    with write_atomically(path) as draft:
+        draft.write_bytes(page.encode(errors="replace"))
 
 
-def _key_point(point: Ranked, index: int) -> dict[str, Any]:
+def _review_rows(
+    reviews: Reviews, names: dict[str, list[str]], groups: dict[str, list[str]]
+) -> Iterator[list[Any]]:
+    """As counts.js reads them. A name is given by its place in its list, or by -1."""
+    codes = [pd.Index(names[column]).get_indexer(reviews.mentions[column]) for column in names]
+    mention_codes = iter(np.column_stack(codes).tolist())
+    for number, record in enumerate(reviews.records):
+        day, rating = reviews.days[number], reviews.ratings[number]
+        values = [bisect_left(groups[x], reviews.groups[x][number]) for x in groups]
+        mentions = [
+            [*next(mention_codes), *_offsets(mention["aspect"]), *_offsets(mention.get("opinion"))]
+            for mention in record["mentions"]
+        ]
+        error = record.get("error") or 0
+        yield [record["text"], day and day.isoformat(), rating, values, mentions, error]
+
+
+def _key_point(point: RankedKeyPoint, titles: list[str]) -> dict[str, Any]:
     return {
-        "index": index,
+        "index": titles.index(point.title),
         "kind": point.kind,
         "topic": point.topic,
         "rating": point.rating,
@@ -107,34 +102,10 @@ def _key_point(point: Ranked, index: int) -> dict[str, Any]:
     }
 
 
-def _frame(title: str) -> tuple[str, str]:
-    """The page before and after its data. Its policy lets nothing run or load but our own code."""
-    style = (ASSETS / "report.css").read_text("utf-8")
-    script = "\n".join((ASSETS / name).read_text("utf-8") for name in SCRIPTS)
-    before, after = (
-        Template(half).substitute(
-            title=html.escape(title.encode(errors="replace").decode()),
-            style=style,
-            script=script,
-            style_hash=_hash(style),
-            script_hash=_hash(script),
-        )
-        for half in (ASSETS / "report.html").read_text("utf-8").split("$data")
-    )
-    return before, after
-
-
-def _numbered(names: Iterable[str]) -> dict[str, int]:
-    return {name: number for number, name in enumerate(sorted(set(names)))}
-
-
 def _offsets(span: Mapping[str, Any] | None) -> tuple[int, int]:
     return (span["start"], span["end"]) if span else (0, 0)
 
 
-def _json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
-
-
 def _hash(code: str) -> str:
+    """For the page's content security policy, which lets nothing run but our own code."""
     return f"sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}"

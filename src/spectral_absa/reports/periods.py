@@ -1,6 +1,6 @@
 """Days to the periods that trends are counted in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
 
 import numpy as np
@@ -15,7 +15,7 @@ PERIODS: dict[str, Callable[[date], str]] = {
 """Each gives a day's period, under a name that sorts. A week is named after its Monday."""
 
 
-def fitting_period(days: Sequence[date], most: int = 24) -> str:
+def fitting_period(days: Iterable[date], most: int = 24) -> str:
     """The shortest period of which the days fall into no more than `most`."""
     distinct = set(days)
     return next((x for x, name in PERIODS.items() if len(set(map(name, distinct))) <= most), "year")

@@ -1,5 +1,6 @@
 """A few whole sentences that show what a key point is."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -26,18 +27,17 @@ class Quote(NamedTuple):
 
 
 def typical_quotes(
-    title: str, places: Sequence[tuple[int, int]], records: Sequence[Mapping[str, Any]]
+    title: str, places: Sequence[Sequence[int]], records: Sequence[Mapping[str, Any]]
 ) -> list[Quote]:
-    """The sentences whose wording is most like the title's and the others', of different reviews.
+    """The sentences whose wording is most like the title's and the others'.
 
     Args:
-        places: The numbers of each mention's review, and of the mention in it.
+        places: The number of each review, and that of one mention in it.
     """
     from sklearn.feature_extraction.text import TfidfVectorizer  # takes a second
 
-    one_each = list(dict(reversed(places)).items())[::-1]
-    spread = one_each[:: -(-len(one_each) // CANDIDATES)]
-    quotes = [_sentence(records[review], review, mention) for review, mention in spread]
+    sample = places[:: math.ceil(len(places) / CANDIDATES)]
+    quotes = [_sentence(records[review], review, mention) for review, mention in sample]
     wording = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), use_idf=False, binary=True)
     vectors = wording.fit_transform([*(quote.text for quote in quotes), title])
     cosines = (vectors @ vectors.T).toarray()

@@ -2,17 +2,19 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
+
 from ..data.records import OWN_KEYS
 from ..data.tables.columns import find_column, fold
 from ..data.tables.rows import is_blank
-from ..data.terms import WHOLE, merge_plurals, polarity, term_key
+from ..data.terms import aspect_key, merge_plurals, opinion_key, polarity
 from .dates import Dates, find_dates
 
 logger = logging.getLogger(__name__)
@@ -75,23 +77,22 @@ class Reviews:
         return [name for name in names if name not in OWN_KEYS]
 
     @cached_property
-    def has_topics(self) -> bool:
-        """Whether any mention has a topic."""
-        return any(m.get("topic") for record in self.records for m in record["mentions"])
+    def mentions(self) -> pd.DataFrame:
+        """A row for each, with its `review`'s number and its own `number` within that."""
+        rows = [
+            (review, number, *_mention_cells(mention))
+            for review, record in enumerate(self.records)
+            for number, mention in enumerate(record["mentions"])
+        ]
+        columns = ["aspect", "opinion", "topic", "key_point", "sentiment", "polarity", "request"]
+        mentions = pd.DataFrame(rows, columns=["review", "number", *columns])
+        mentions["aspect"] = mentions["aspect"].map(merge_plurals(Counter(mentions["aspect"])))
+        return mentions.astype({"aspect": str, "review": int})  # even if there are none
 
-    @cached_property
-    def aspect_names(self) -> dict[str, str]:
-        """For each spelling of an aspect, the name that it is counted under."""
-        keys = (term_key(m["aspect"]) or WHOLE for x in self.records for m in x["mentions"])
-        return merge_plurals(Counter(keys))
-
-    def subject(self, mention: Mapping[str, Any], by: str) -> str:
-        """A mention's "key_point", "topic" or "aspect"."""
-        if by == "key_point":
-            return str(mention.get("key_point") or NO_KEY_POINT)
-        if by == "topic":
-            return mention.get("topic") or NO_TOPIC
-        return self.aspect_names[term_key(mention["aspect"]) or WHOLE]
+    def by_subject(self, by: str, sign: int) -> dict[str, set[int]]:
+        """For each "key_point", "topic" or "aspect", the reviews that fault (-1) or praise it."""
+        mentions = self.mentions[self.mentions["polarity"] == sign]
+        return mentions.groupby(by)["review"].agg(set).to_dict()
 
     @cached_property
     def dates(self) -> Dates | None:
@@ -137,22 +138,6 @@ class Reviews:
         cells = (record.get(column) for record in self.records)
         return [BLANK if is_blank(cell) else str(cell).strip() for cell in cells]
 
-    def complaints(self, by: str) -> dict[str, set[int]]:
-        """For each key point, topic or aspect, the numbers of the reviews that fault it."""
-        return self._with_polarity(by, -1)
-
-    def praise(self, by: str) -> dict[str, set[int]]:
-        """Likewise, of those that praise it."""
-        return self._with_polarity(by, 1)
-
-    def _with_polarity(self, by: str, sign: int) -> dict[str, set[int]]:
-        numbers = defaultdict(set)
-        for number, record in enumerate(self.records):
-            for mention in record["mentions"]:
-                if polarity(mention["sentiment"]) == sign:
-                    numbers[self.subject(mention, by)].add(number)
-        return dict(numbers)
-
     def _has_groups(self, column: str) -> bool:
         values = set(self.values(column))
         most = len(self) if "version" in fold(column) else max(2, 0.7 * len(self))
@@ -163,6 +148,13 @@ class Reviews:
     def _holds_ratings(self, column: str) -> bool:
         cells = [x[column] for x in self.records if not is_blank(x.get(column))]
         return 2 * sum(_rating(cell) is not None for cell in cells) > len(cells)
+
+
+def _mention_cells(mention: Mapping[str, Any]) -> tuple[Any, ...]:
+    terms = aspect_key(mention), opinion_key(mention)
+    subjects = mention.get("topic") or NO_TOPIC, str(mention.get("key_point") or NO_KEY_POINT)
+    sentiment = mention["sentiment"]
+    return *terms, *subjects, sentiment, polarity(sentiment), bool(mention.get("request"))
 
 
 def _rating(cell: Any) -> float | None:

@@ -1,33 +1,55 @@
 """Mentions counted by key point, topic or aspect, as data frames."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..data.language import looks_foreign
 from ..data.tables.rows import free_name
-from ..data.terms import opinion_key, polarity
+from ..data.terms import aspect_key, merge_plurals, opinion_key, polarity, sorted_labels
+from .overview import Overview
 from .periods import PERIODS
 from .reviews import ReportOptions, Reviews
-from .tally import FEW, Tally, net_sentiment
 
-Splits = Mapping[str, Sequence[str | None]]
-"""For each further column of a table, each review's value."""
-
+FEW = 10
+"""Fewer mentions than this are shown as uncertain."""
 NO_DATE = "(no date)"
 
 
-@dataclass
-class Cell:
-    """The mentions behind one row of a table."""
+class Tally:
+    """Counts of texts, errors and mentions, which hold no record. `table` gives them by aspect."""
 
-    sentiments: Counter[str] = field(default_factory=Counter)
-    opinions: Counter[str] = field(default_factory=Counter)
-    reviews: set[int] = field(default_factory=set)
-    complaining: set[int] = field(default_factory=set)
+    def __init__(self, records: Iterable[Mapping[str, Any]] = ()) -> None:
+        self.texts = self.silent = self.foreign = self.errors = 0
+        self.first_error: str | None = None
+        self.overview: Overview | None = None
+        """What to fix first, if the run looked for key points."""
+        self._mentions: Counter[tuple[str, str, str]] = Counter()
+        for record in records:
+            self.add(record)
+
+    def add(self, record: Mapping[str, Any]) -> None:
+        """Count one record."""
+        self.texts += 1
+        self.foreign += looks_foreign(record["text"])
+        if record.get("error"):
+            self.errors += 1
+            self.first_error = self.first_error or str(record["error"])
+        elif not record["mentions"]:
+            self.silent += 1
+        for mention in record["mentions"]:
+            self._mentions[aspect_key(mention), mention["sentiment"], opinion_key(mention)] += 1
+
+    def table(self) -> pd.DataFrame:
+        """A row for each aspect, most mentioned first."""
+        rows = [(*key, count) for key, count in self._mentions.items()]
+        counts = pd.DataFrame(rows, columns=["aspect", "sentiment", "opinion", "count"])
+        names = merge_plurals(counts.groupby("aspect", sort=False)["count"].sum().to_dict())
+        counts["aspect"] = counts["aspect"].map(names)
+        return _sentiment_table(counts, ["aspect"]).reset_index()
 
 
 def summarize(
@@ -58,60 +80,78 @@ def summarize(
         return Tally(records).table()
     if by not in (None, "aspect", "topic", "key_point"):
         raise ValueError(f"`by` must be 'aspect', 'topic' or 'key_point', not {by!r}")
-    reviews = Reviews(
-        records, ReportOptions([group] if group else (), date_column, date_order), "records"
-    )
+    options = ReportOptions([group] if group else (), date_column, date_order)
+    reviews = Reviews(records, options, "records")
     mentions = [mention for record in reviews.records for mention in record["mentions"]]
     if by and mentions and not any(by in mention for mention in mentions):
         raise ValueError(
             f"the mentions have no {by.replace('_', ' ')}s; "
             "give them some with Topics.discover(records).assign(records)"
         )
-    splits = (reviews.groups if group else {}) | (period_split(reviews, period) if period else {})
-    return breakdown(reviews, by or "aspect", splits)
+    if not group:
+        return breakdown(reviews, by or "aspect", period=period)
+    [column] = reviews.groups
+    table = breakdown(reviews, by or "aspect", column, period)
+    return table.rename(columns={"group": free_name(column, table.columns[1:])})
 
 
-def period_split(reviews: Reviews, period: str) -> dict[str, list[str]]:
-    """Each review's period."""
+def breakdown(
+    reviews: Reviews, by: str, group: str | None = None, period: str | None = None
+) -> pd.DataFrame:
+    """A row for each key point, topic or aspect, within each "group" and "period" if given."""
+    segments = pd.DataFrame(index=range(len(reviews)))
+    if group:
+        segments["group"] = reviews.groups[group]
+    if period:
+        segments["period"] = _periods(reviews, period)
+    splits = list(segments)
+    segments["size"] = segments.groupby(splits).transform("size") if splits else len(reviews)
+
+    mentions, keys = reviews.mentions.join(segments, on="review"), [*splits, by]
+    mentions["complaining_review"] = mentions["review"].where(mentions["polarity"] < 0)
+    rows = mentions.groupby(keys)
+    table = _sentiment_table(mentions.assign(count=1), keys)
+    table["reviews"] = rows["review"].nunique()
+    table["share"] = table["reviews"] / rows["size"].first()
+    table["complaint_share"] = rows["complaining_review"].nunique() / rows["size"].first()
+    return table.reset_index()
+
+
+def _periods(reviews: Reviews, period: str) -> list[str]:
     if period not in PERIODS:
         raise ValueError(f"`period` must be one of {', '.join(PERIODS)}, not {period!r}")
     if not reviews.dates:
         raise ValueError("no column holds dates; name it as `date_column`")
-    return {"period": [PERIODS[period](day) if day else NO_DATE for day in reviews.days]}
+    return [PERIODS[period](day) if day else NO_DATE for day in reviews.days]
 
 
-def breakdown(reviews: Reviews, by: str, splits: Splits) -> pd.DataFrame:
-    """A row for each key point, topic or aspect, within each combination of the `splits`."""
-    parts = list(zip(*splits.values(), strict=True)) or [()] * len(reviews)
-    cells: dict[tuple[Any, ...], Cell] = defaultdict(Cell)
-    for number, (record, part) in enumerate(zip(reviews.records, parts, strict=True)):
-        for mention in record["mentions"]:
-            cell = cells[(*part, reviews.subject(mention, by))]
-            cell.sentiments[mention["sentiment"]] += 1
-            cell.opinions.update(filter(None, [opinion_key(mention)]))
-            cell.reviews.add(number)
-            cell.complaining.update([number] if polarity(mention["sentiment"]) < 0 else [])
+def _sentiment_table(counts: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Indexed by the `keys`, from rows that have those, a sentiment, an opinion and a count."""
+    by_label = counts.groupby([*keys, "sentiment"])["count"].sum().unstack(fill_value=0)
+    table = by_label[sorted_labels(by_label.columns)].rename_axis(columns=None)
+    table.insert(0, "mentions", by_label.sum(axis=1).astype(int))
+    table["net"], table["net_low"], table["net_high"] = _net_sentiment(by_label)
+    table["uncertain"] = table["mentions"] < FEW
 
-    found = {label for cell in cells.values() for label in cell.sentiments}
-    labels, sizes = sorted(found, key=lambda label: (-polarity(label), label)), Counter(parts)
+    words = counts[counts["opinion"] != ""].groupby([*keys, "opinion"])["count"].sum()
+    words = words.sort_values(ascending=False, kind="stable").reset_index("opinion")
+    commonest = words.groupby(keys)["opinion"].apply(list).to_dict()
+    table["opinions"] = [commonest.get(key, [])[:5] for key in table.index]
+    *splits, subject = keys
+    ascending = [*(True for _ in splits), False, True]
+    return table.sort_values([*splits, "mentions", subject], ascending=ascending)
 
-    def row(key: tuple[Any, ...]) -> list[Any]:
-        cell, size = cells[key], sizes[key[:-1]]
-        mentions = cell.sentiments.total()
-        net = net_sentiment(cell.sentiments) if any(map(polarity, labels)) else [math.nan] * 3
-        usual = sorted(cell.opinions, key=lambda word: (-cell.opinions[word], word))[:5]
-        shares = len(cell.reviews), len(cell.reviews) / size, len(cell.complaining) / size
-        return [
-            *key,
-            mentions,
-            *(cell.sentiments[x] for x in labels),
-            *net,
-            mentions < FEW,
-            usual,
-            *shares,
-        ]
 
-    order = sorted(cells, key=lambda key: (key[:-1], -cells[key].sentiments.total(), key[-1]))
-    ours = [by, "mentions", *labels, "net", "net_low", "net_high", "uncertain", "opinions"]
-    ours += ["reviews", "share", "complaint_share"]
-    return pd.DataFrame(map(row, order), columns=[*(free_name(x, ours) for x in splits), *ours])
+def _net_sentiment(by_label: pd.DataFrame) -> tuple[Any, Any, Any]:
+    """(positive - negative) / mentions, and its 95% interval. NaN if no label is either.
+
+    The interval is the normal one after adding one positive and one negative mention, which keeps
+    it wide where a few mentions all agree.
+    """
+    signs = np.array([polarity(label) for label in by_label])
+    if not signs.any():
+        return np.nan, np.nan, np.nan
+    total, balance, polar = by_label.sum(axis=1), by_label @ signs, by_label @ abs(signs)
+    net, centre = balance / total, balance / (total + 2)
+    margin = 1.96 * np.sqrt(((polar + 2) / (total + 2) - centre**2) / (total + 2))
+    return net, (centre - margin).clip(-1, net), (centre + margin).clip(net, 1)

@@ -1,6 +1,5 @@
 """The report's tables as an Excel workbook."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,7 @@ from .overview import RANKING, Overview
 from .periods import fitting_period
 from .quotes import QUOTES
 from .reviews import Reviews
-from .summary import breakdown, period_split
-from .tally import net_sentiment
+from .summary import breakdown
 
 EFFECT = ["rating_effect", "rating_effect_low", "rating_effect_high"]
 MOST_COLUMNS = 50
@@ -27,21 +25,19 @@ MOST_COLUMNS = 50
 def write_summary(overview: Overview, path: Path) -> None:
     """Write sheets of key points, topics, aspects, groups, periods, reviews and findings."""
     reviews, by = overview.reviews, overview.findings.by
-    tables = {f"{x}s": breakdown(reviews, x, {}) for x in dict.fromkeys([by, "aspect"])}
     effects = [[x.subject, x.reviews, *_effect(x)] for x in overview.findings.drivers]
     drivers = pd.DataFrame(effects, columns=[by, "rated_complaints", *EFFECT])
-    tables[f"{by}s"] = tables[f"{by}s"].merge(drivers, how="left", on=by)
-    if reviews.groups:
-        tables["groups"] = pd.concat(
-            breakdown(reviews, by, {"column": [column] * len(values), "group": values})
-            for column, values in reviews.groups.items()
-        )
-    if days := list(filter(None, reviews.days)):
-        tables["periods"] = breakdown(reviews, by, period_split(reviews, fitting_period(days, 36)))
+    subjects = breakdown(reviews, by).join(drivers.set_index(by), on=by)
 
     grids = {"key_points": _key_point_grid(overview)} if overview.key_points else {}
-    grids |= {name: _grid(table) for name, table in tables.items()}
-    grids["reviews"] = _review_grid(reviews, by, tables[f"{by}s"][by].tolist()[:MOST_COLUMNS])
+    grids[f"{by}s"] = _grid(subjects)
+    if by != "aspect":
+        grids["aspects"] = _grid(breakdown(reviews, "aspect"))
+    if groups := {column: breakdown(reviews, by, column) for column in reviews.groups}:
+        grids["groups"] = _grid(pd.concat(groups, names=["column"]).reset_index("column"))
+    if days := list(filter(None, reviews.days)):
+        grids["periods"] = _grid(breakdown(reviews, by, period=fitting_period(days, 36)))
+    grids["reviews"] = _review_grid(reviews, by, subjects[by].tolist()[:MOST_COLUMNS])
     grids["findings"] = Grid(["kind", by, "finding", "key_point"], _finding_rows(overview))
     with write_atomically(path) as draft:
         write_workbook(grids, draft)
@@ -78,21 +74,18 @@ def _finding_rows(overview: Overview) -> Iterator[list[Any]]:
 
 
 def _grid(table: pd.DataFrame) -> Grid:
-    table = table.assign(opinions=table["opinions"].map(", ".join)).astype(object)
-    return Grid(list(table.columns), table.where(table.notna(), None).to_numpy().tolist())
+    table = table.assign(opinions=table["opinions"].map(", ".join))
+    return Grid(list(table), table.astype(object).to_numpy(na_value=None).tolist())
 
 
 def _review_grid(reviews: Reviews, by: str, subjects: list[str]) -> Grid:
     """Under each subject, the review's net sentiment on it, or nothing if it doesn't raise it."""
-
-    def rows() -> Iterator[list[Any]]:
-        for number, record in enumerate(reviews.records, start=1):
-            counts: dict[str, Counter[str]] = defaultdict(Counter)
-            for mention in record["mentions"]:
-                counts[reviews.subject(mention, by)][mention["sentiment"]] += 1
-            nets = (net_sentiment(counts[x])[0] if x in counts else None for x in subjects)
-            yield [number, *map(record.get, reviews.columns), record["text"], *nets]
-
+    nets = reviews.mentions.groupby(["review", by])["polarity"].mean().to_dict()
+    rows = (
+        [number + 1, *map(record.get, reviews.columns), record["text"]]
+        + [nets.get((number, subject)) for subject in subjects]
+        for number, record in enumerate(reviews.records)
+    )
     ours = {"row", "text", *subjects}
     theirs = [free_name(x, {*ours, *reviews.columns}) if x in ours else x for x in reviews.columns]
-    return Grid(["row", *theirs, "text", *subjects], rows())
+    return Grid(["row", *theirs, "text", *subjects], rows)

@@ -34,7 +34,7 @@ const mentionsOf = ({ index, kind }) =>
 
 const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length || a[0] - b[0]);
 
-// As net_sentiment in tally.py.
+// As _net_sentiment in summary.py.
 function netSentiment(mentions) {
   let balance = 0, polar = 0;
   for (const mention of mentions) {

@@ -32,8 +32,8 @@ function openReviews(title, mentions, shown) {
 
 function reviewItem(review, mentions) {
   const rating = review.rating === null ? null : `${legend.ratingColumn} ${review.rating}`;
-  const verdicts = mentions.map((m) => `${legend.aspects[m.aspect]}: ${legend.labels[m.label].name}`);
-  const facts = [...new Set(verdicts), review.day, rating, review.error].filter(Boolean);
+  const sentiments = mentions.map((m) => `${legend.aspects[m.aspect]}: ${legend.labels[m.label].name}`);
+  const facts = [...new Set(sentiments), review.day, rating, review.error].filter(Boolean);
   const columns = legend.groups.map(({ name, values }, i) => `${name}: ${values[review.groups[i]]}`);
   return html("li", { tabindex: -1 },
     html("p", { class: "text", dir: "auto" }, highlight(review.text, mentions)),
