@@ -6,9 +6,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.linear_model import LinearRegression
 
 import spectral_absa as absa
+from spectral_absa.reports.contrasts import Segment, Subject, significant_contrasts
+from spectral_absa.reports.drivers import fit_drivers
 from spectral_absa.reports.findings import Findings
 from spectral_absa.reports.reviews import Reviews
 
@@ -47,22 +50,66 @@ def test_a_driver_a_change_and_a_group_are_found():
     driver, change, group = (x for x in findings(rows) if x.kind != "count")
     effect = re.match(r"Complaints about Seat go with a rating (\S+) lower", driver.text)
     assert float(effect[1]) == pytest.approx(2, abs=0.3)
-    assert change.text.startswith("From 2025-07-10 on, complaints about Wifi rose to")
-    assert group.text.startswith("Where shop is south, complaints about Crew")
+
+    def shares(topic, is_inside):
+        inside = [topic in str(row) for row in rows if is_inside(row)]
+        rest = [topic in str(row) for row in rows if not is_inside(row)]
+        return (
+            f"{np.mean(inside):.0%} of reviews ({sum(inside)} of {len(inside)}), "
+            f"against {np.mean(rest):.0%} ({sum(rest)} of {len(rest)})"
+        )
+
+    wifi = shares("Wifi", lambda row: row["date"] > "2025-07")
+    crew = shares("Crew", lambda row: row["shop"] == "south")
+    assert change.text == f"From 2025-07-10 on, complaints about Wifi rose to {wifi} before."
+    assert group.text == f"Where shop is south, complaints about Crew are in {crew} elsewhere."
     assert group.reviews == [
         i for i, x in enumerate(rows) if x["shop"] == "south" and "Crew" in str(x)
     ]
 
 
-def test_drivers_are_those_of_least_squares():
-    rows = planted()
-    design = [[topic in str(row) for topic in TOPICS] for row in rows]
-    expected = LinearRegression().fit(design, [row["stars"] for row in rows]).coef_
-    drivers = {x.subject: x for x in findings(rows).drivers}
-    assert [drivers[topic].effect for topic in TOPICS] == pytest.approx(expected)
-    # The noise, with its rounding, is about 0.65 stars.
-    error = 0.65 * (1 / drivers["Seat"].reviews + 1 / (500 - drivers["Seat"].reviews)) ** 0.5
-    assert drivers["Seat"].high - drivers["Seat"].low == pytest.approx(2 * 1.96 * error, rel=0.15)
+def test_drivers_have_least_squares_effects_and_jackknife_errors():
+    rows = planted(120)
+    design = np.array([[1, *(topic in str(row) for topic in TOPICS)] for row in rows], float)
+    stars = np.array([row["stars"] for row in rows], float)
+    stars += design[:, 1] * np.resize([3, -3], 120)  # only Food's reviews disagree
+
+    def fit(kept):
+        return LinearRegression(fit_intercept=False).fit(design[kept], stars[kept]).coef_
+
+    effects = fit(slice(None))
+    without_one = np.array([fit(np.arange(120) != i) for i in range(120)])
+    hc3 = ((without_one - effects) ** 2).sum(0)
+    residuals = stars - (design * without_one).sum(1)
+    pooled = np.diag(np.linalg.inv(design.T @ design)) * np.mean(residuals**2)
+    assert set((hc3 > pooled)[1:]) == {True, False}
+    margins = stats.t.ppf(0.975, 120 - 5) * np.sqrt(np.maximum(hc3, pooled))
+
+    rated = [row | {"stars": 10 + x} for row, x in zip(rows, stars, strict=True)]
+    drivers = {x.subject: (x.effect, x.low, x.high) for x in findings(rated).drivers}
+    expected = np.column_stack([effects, effects - margins, effects + margins])[1:]
+    assert np.array([drivers[topic] for topic in TOPICS]) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("difference", [[], [20]])
+def test_subjects_that_are_said_together_get_no_estimate_and_spoil_no_other(difference):
+    ratings = [4 - 2 * (number < 10) + 0.1 * (-1) ** number for number in range(60)]
+    complaints = {"Seat": range(10), "Food": range(10, 20), "Drink": [*range(10, 20), *difference]}
+    drivers = {x.subject: x for x in fit_drivers(ratings, complaints, {})}
+    assert list(drivers) == ["Seat"]
+    assert (drivers["Seat"].low, drivers["Seat"].high) == pytest.approx((-2.07, -1.93), abs=0.02)
+
+
+@pytest.mark.parametrize(("subjects", "is_found"), [(5, True), (6, False)])
+def test_a_contrast_is_fishers_test_held_to_bonferronis_bound(subjects, is_found):
+    p = 2 * stats.fisher_exact([[11, 9], [2, 18]], alternative="greater").pvalue
+    assert 5 * p < 0.03 < 6 * p
+    segment = Segment("Here", "elsewhere", np.arange(40) < 20, np.full(40, True))
+    complaints = {Subject("topic", f"Even {n}"): [0, 39] for n in range(subjects - 1)}
+    complaints[Subject("topic", "Seat")] = [*range(11), 38, 39]
+    found = [(x.subject.name, x.p) for x in significant_contrasts([segment], complaints)]
+    assert found == [("Seat", pytest.approx(p))] * is_found
 
 
 def test_shuffled_data_rarely_has_a_finding():

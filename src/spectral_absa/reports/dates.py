@@ -2,12 +2,10 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
-from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from dateutil import parser
 
@@ -29,28 +27,18 @@ _VERSION = re.compile(r"(\d\.\d\d?|\d\d?\.\d)\.\d\d$")
 """With dots and a year of two digits, people pad the day and the month."""
 
 
-@dataclass(frozen=True)
-class Dates:
-    """A column of dates, and the order of its days and months."""
+class Dates(NamedTuple):
+    """A column of dates, and each record's day if it can be read."""
 
     column: str
-    day_first: bool
-
-    def read(self, record: Mapping[str, Any]) -> date | None:
-        """A record's day, if it can be read."""
-        return _parse(str(record.get(self.column)), self.day_first, _is_named(self.column))
+    days: list[date | None]
 
 
 def find_dates(
-    records: Iterable[Mapping[str, Any]], column: str | None, order: str | None, source: str
+    records: Sequence[Mapping[str, Any]], column: str | None, order: str | None, source: str
 ) -> Dates | None:
-    """The column of dates and how to read it, if there is one.
-
-    Args:
-        records: Iterated twice.
-        order: "dmy" or "mdy". Needed only if no date in the column settles it.
-    """
-    sample = list(islice(records, 1000))
+    """The column of dates, if there is one. `order`, "dmy" or "mdy", says what no date shows."""
+    sample = records[:1000]
     names = list(dict.fromkeys(name for row in sample for name in row if name not in OWN_KEYS))
     if column is not None:
         column = find_column(names, column, "date_column", source)
@@ -64,7 +52,9 @@ def find_dates(
             logger.info("Trends follow the column %r (see `date_column`)", column)
     else:
         return None
-    return Dates(column, order == "dmy" if order else _is_day_first(records, column, source))
+    cells, is_named = [str(record.get(column)).strip() for record in records], _is_named(column)
+    day_first = order == "dmy" if order else _is_day_first(cells, column, source)
+    return Dates(column, [_parse(cell, day_first, is_named) for cell in cells])
 
 
 def _is_named(column: str) -> bool:
@@ -75,17 +65,18 @@ def _may_hold_dates(column: str) -> bool:
     return fold(column).endswith("date") or not _NO_DATE_NAME.search(fold(column))
 
 
-def _holds_dates(column: str, sample: list[Mapping[str, Any]], share: float) -> bool:
-    filled = [row for row in sample if not is_blank(row.get(column))]
-    dated = sum(any(Dates(column, first).read(row) for first in (True, False)) for row in filled)
-    return dated > share * len(filled)
+def _holds_dates(column: str, sample: Sequence[Mapping[str, Any]], share: float) -> bool:
+    cells = [str(row[column]).strip() for row in sample if not is_blank(row.get(column))]
+    is_named = _is_named(column)
+    dated = [x for x in cells if _parse(x, True, is_named) or _parse(x, False, is_named)]
+    return len(dated) > share * len(cells)
 
 
-def _is_day_first(records: Iterable[Mapping[str, Any]], column: str, source: str) -> bool:
+def _is_day_first(cells: list[str], column: str, source: str) -> bool:
     proof: dict[bool, str] = {}
     doubtful = None
-    for record in records:
-        if match := _YEAR_LAST.match(str(record.get(column)).strip()):
+    for cell in cells:
+        if match := _YEAR_LAST.match(cell):
             first, second = int(match[1]), int(match[3])
             if (first > 12) != (second > 12):
                 proof[first > 12] = match[0]
@@ -103,7 +94,6 @@ def _is_day_first(records: Iterable[Mapping[str, Any]], column: str, source: str
 @lru_cache(4096)
 def _parse(cell: str, day_first: bool, named: bool) -> date | None:
     """Bare numbers count only in a column that is `named` like a date."""
-    cell = cell.strip()
     if _VERSION.match(cell) and not named:
         return None
     try:

@@ -44,13 +44,14 @@ def fit_drivers(
     with warnings.catch_warnings(action="ignore"):  # of collinear subjects, which are left out
         leverage = OLS(outcome[rated], design).fit().get_influence().hat_matrix_diag
         usable = ~np.isclose(leverage, 1)  # HC3 divides by 1 - leverage
-        fit = OLS(outcome[rated][usable], design[usable]).fit()
-    fit.df_resid_inference = freedom
-    pooled = np.diag(fit.normalized_cov_params) * np.mean(fit.get_influence().resid_press ** 2)
+        model = OLS(outcome[rated][usable], design[usable])
+        model.df_resid = freedom
+        fit = model.fit()
+    pooled = np.diag(fit.normalized_cov_params) * fit.get_influence().ess_press / len(rated)
     variances = np.maximum(fit.HC3_se**2, pooled).clip(min=1e-18)
     tests = fit.t_test(np.eye(len(variances)), cov_p=np.diag(variances))
     estimates = np.column_stack([tests.effect, tests.conf_int(), tests.pvalue]).tolist()
-    is_estimable = np.isclose(np.diag(fit.model.pinv_wexog @ fit.model.exog), 1)
+    is_estimable = np.isclose(np.diag(model.pinv_wexog @ model.exog), 1)
     drivers = [
         Driver(subject, int(column.sum()), *estimates[i])
         for i, (subject, column) in enumerate(faulted.items(), start=1)

@@ -59,19 +59,23 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
         "notice": notice,
         "few": FEW,
     }
-    data = {"legend": legend, "reviews": list(_review_rows(reviews, names, groups))}
+    before, after = _frame(reviews.name)
+    with write_atomically(path) as draft, draft.open("w", encoding="utf-8", newline="") as page:
+        page.write(f'{before}{{"legend":{_json(legend)},"reviews":[')
+        for number, row in enumerate(_review_rows(reviews, names, groups)):
+            page.write(f"{',' if number else ''}{_json(row)}\n")
+        page.write(f"]}}{after}")
+
+
+def _frame(title: str) -> list[str]:
+    """The page before and after its data. Its policy lets nothing run or load but our own code."""
     style = (ASSETS / "report.css").read_text("utf-8")
     script = "\n".join((ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
-    page = Template((ASSETS / "report.html").read_text("utf-8")).substitute(
-        title=html.escape(reviews.name),
-        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
-        style=style,
-        script=script,
-        style_hash=_hash(style),
-        script_hash=_hash(script),
-    )
-    with write_atomically(path) as draft:
-        draft.write_bytes(page.encode(errors="replace"))
+    fields = {"style": style, "style_hash": _hash(style)}
+    fields |= {"script": script, "script_hash": _hash(script)}
+    title = html.escape(title.encode(errors="replace").decode())
+    halves = (ASSETS / "report.html").read_text("utf-8").split("$data")
+    return [Template(half).substitute(fields, title=title) for half in halves]
 
 
 def _review_rows(
@@ -79,9 +83,9 @@ def _review_rows(
 ) -> Iterator[list[Any]]:
     """As counts.js reads them. A name is given by its place in its list, or by -1."""
     codes = [pd.Index(names[column]).get_indexer(reviews.mentions[column]) for column in names]
-    mention_codes = iter(np.column_stack(codes).tolist())
-    for number, record in enumerate(reviews.records):
-        day, rating = reviews.days[number], reviews.ratings[number]
+    mention_codes = (row.tolist() for row in np.column_stack(codes))
+    rows = zip(reviews.records, reviews.days, reviews.ratings, strict=True)
+    for number, (record, day, rating) in enumerate(rows):
         values = [bisect_left(groups[x], reviews.groups[x][number]) for x in groups]
         mentions = [
             [*next(mention_codes), *_offsets(mention["aspect"]), *_offsets(mention.get("opinion"))]
@@ -106,6 +110,9 @@ def _offsets(span: Mapping[str, Any] | None) -> tuple[int, int]:
     return (span["start"], span["end"]) if span else (0, 0)
 
 
+def _json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
 def _hash(code: str) -> str:
-    """For the page's content security policy, which lets nothing run but our own code."""
     return f"sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}"

@@ -48,7 +48,8 @@ class Overview:
         self.reviews, self.findings = reviews, Findings(reviews)
         mentions = reviews.mentions
         assigned = mentions[(mentions["key_point"] != NO_KEY_POINT) & (mentions["polarity"] != 0)]
-        ranked = (self._rank(*key, own) for key, own in assigned.groupby(["key_point", "polarity"]))
+        groups = assigned.groupby(["key_point", "polarity"])
+        ranked = (self._rank(title, sign, own) for (title, sign), own in groups)
         kinds = list(HEADINGS)
         self.key_points = sorted(ranked, key=lambda x: (kinds.index(x.kind), -x.reviews, x.title))
 

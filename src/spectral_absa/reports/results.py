@@ -2,8 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
@@ -14,52 +12,6 @@ from ..data.records import parse_record
 from ..data.tables import Row, Table, TableOptions
 from ..data.tables.rows import is_blank
 from ..errors import DataError
-
-
-@dataclass
-class SavedResults:
-    """The records in any output of `analyze` or `classify`. Can be iterated more than once."""
-
-    table: Table
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        if "mentions" in self.table.contents.columns:
-            reviews: Iterable[list[Row]] = ([row] for row in self.table)
-        else:
-            reviews = self._rows_by_review()
-        for rows in reviews:
-            try:
-                yield self._record(rows)
-            except ValueError as error:
-                raise DataError.at(rows[0].place, error) from None
-
-    def _rows_by_review(self) -> list[list[Row]]:
-        """Wherever sorting has put them. A new row with no number goes by its text."""
-        rows = with_long_texts(list(self.table), "text")
-        numbered = [row for row in rows if not is_blank(row.cells.get("row"))]
-        numbers = {str(row.cells.get("text")): row.cells["row"] for row in reversed(numbered)}
-        reviews = defaultdict(list)
-        for row in rows:
-            text, number = str(row.cells.get("text")), row.cells.get("row")
-            reviews[str(numbers.get(text, "") if is_blank(number) else number), text].append(row)
-        in_order = sorted(reviews, key=lambda key: int(key[0]) if key[0].isdecimal() else math.inf)
-        return [reviews[key] for key in in_order]
-
-    def _record(self, rows: list[Row]) -> dict[str, Any]:
-        if error := next((row.error for row in rows if row.error), None):
-            raise ValueError(error)
-        record = dict(rows[0].cells)
-        if "mentions" not in record:
-            if not record.keys() >= {"row", "text", *MENTION_COLUMNS}:
-                raise ValueError("these are no results; analyze the texts, with `report`")
-            cells = [own_cells(row, self.table) for row in rows]
-            text = str(cells[0]["text"] or "")
-            theirs = list(cells[0])[1 : list(cells[0]).index("text")]  # between `row` and `text`
-            record = {name: cells[0].get(name) for name in [*theirs, "error"]}
-            mentions = [m for row in cells for m in unflatten(text, row)["mentions"]]
-            record |= {"text": text, "mentions": mentions}
-        checked = parse_record({"text": record.get("text"), "mentions": record["mentions"]})
-        return record | {"mentions": checked["mentions"]}
 
 
 def read_results(
@@ -74,6 +26,43 @@ def read_results(
     Returns:
         The records, with their own columns and without scores.
     """
-    options = options or TableOptions()
+    options, records = options or TableOptions(), []
     with open_source(path, options.encoding) as source:
-        return list(SavedResults(Table(source, options)))
+        table = Table(source, options)
+        is_nested = "mentions" in table.contents.columns
+        for rows in ([row] for row in table) if is_nested else _rows_by_review(table):
+            try:
+                records.append(_record(rows, table))
+            except ValueError as error:
+                raise DataError.at(rows[0].place, error) from None
+    return records
+
+
+def _rows_by_review(table: Table) -> list[list[Row]]:
+    """Wherever sorting has put them. A new row with no number goes by its text."""
+    rows = with_long_texts(list(table), "text")
+    numbered = [row for row in rows if not is_blank(row.cells.get("row"))]
+    numbers = {str(row.cells.get("text")): row.cells["row"] for row in reversed(numbered)}
+    reviews = defaultdict(list)
+    for row in rows:
+        text, number = str(row.cells.get("text")), row.cells.get("row")
+        reviews[str(numbers.get(text, "") if is_blank(number) else number), text].append(row)
+    in_order = sorted(reviews, key=lambda key: int(key[0]) if key[0].isdecimal() else math.inf)
+    return [reviews[key] for key in in_order]
+
+
+def _record(rows: list[Row], table: Table) -> dict[str, Any]:
+    if error := next((row.error for row in rows if row.error), None):
+        raise ValueError(error)
+    record = dict(rows[0].cells)
+    if "mentions" not in record:
+        if not record.keys() >= {"row", "text", *MENTION_COLUMNS}:
+            raise ValueError("these are no results; analyze the texts, with `report`")
+        cells = [own_cells(row, table) for row in rows]
+        text = str(cells[0]["text"] or "")
+        theirs = list(cells[0])[1 : list(cells[0]).index("text")]  # between `row` and `text`
+        record = {name: cells[0].get(name) for name in [*theirs, "error"]}
+        mentions = [m for row in cells for m in unflatten(text, row)["mentions"]]
+        record |= {"text": text, "mentions": mentions}
+    checked = parse_record({"text": record.get("text"), "mentions": record["mentions"]})
+    return record | {"mentions": checked["mentions"]}

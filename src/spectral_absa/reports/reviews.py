@@ -101,10 +101,10 @@ class Reviews:
             self.records, self.options.date_column, self.options.date_order, self.name
         )
 
-    @cached_property
+    @property
     def days(self) -> list[date | None]:
         """Each review's."""
-        return [self.dates.read(record) if self.dates else None for record in self.records]
+        return self.dates.days if self.dates else [None] * len(self)
 
     @cached_property
     def rating_column(self) -> str | None:
@@ -131,15 +131,15 @@ class Reviews:
     def groups(self) -> dict[str, list[str]]:
         """For each column to compare by, each review's value."""
         named = [find_column(self.columns, x, "group", self.name) for x in self.options.groups]
-        return {x: self.values(x) for x in named or filter(self._has_groups, self.columns)}
+        return {x: self._values(x) for x in named or filter(self._has_groups, self.columns)}
 
-    def values(self, column: str) -> list[str]:
+    def _values(self, column: str) -> list[str]:
         """Each review's cell in a column, as a group's name."""
         cells = (record.get(column) for record in self.records)
         return [BLANK if is_blank(cell) else str(cell).strip() for cell in cells]
 
     def _has_groups(self, column: str) -> bool:
-        values = set(self.values(column))
+        values = set(self._values(column))
         most = len(self) if "version" in fold(column) else max(2, 0.7 * len(self))
         are_few = 1 < len(values) <= min(MOST_GROUPS, most)
         is_date = self.dates is not None and column == self.dates.column

@@ -128,30 +128,30 @@ def _periods(reviews: Reviews, period: str) -> list[str]:
 def _sentiment_table(counts: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Indexed by the `keys`, from rows that have those, a sentiment, an opinion and a count."""
     by_label = counts.groupby([*keys, "sentiment"])["count"].sum().unstack(fill_value=0)
-    table = by_label[sorted_labels(by_label.columns)].rename_axis(columns=None)
-    table.insert(0, "mentions", by_label.sum(axis=1).astype(int))
-    table["net"], table["net_low"], table["net_high"] = _net_sentiment(by_label)
-    table["uncertain"] = table["mentions"] < FEW
-
+    by_label = by_label[sorted_labels(by_label.columns)]
     words = counts[counts["opinion"] != ""].groupby([*keys, "opinion"])["count"].sum()
     words = words.sort_values(ascending=False, kind="stable").reset_index("opinion")
     commonest = words.groupby(keys)["opinion"].apply(list).to_dict()
-    table["opinions"] = [commonest.get(key, [])[:5] for key in table.index]
+
+    total = by_label.sum(axis=1).astype(int).rename("mentions")
+    opinions = [commonest.get(key, [])[:5] for key in by_label.index]
+    rest = _net_sentiment(by_label).assign(uncertain=total < FEW, opinions=opinions)
+    table = pd.concat([total, by_label, rest], axis=1)
     *splits, subject = keys
     ascending = [*(True for _ in splits), False, True]
     return table.sort_values([*splits, "mentions", subject], ascending=ascending)
 
 
-def _net_sentiment(by_label: pd.DataFrame) -> tuple[Any, Any, Any]:
+def _net_sentiment(by_label: pd.DataFrame) -> pd.DataFrame:
     """(positive - negative) / mentions, and its 95% interval. NaN if no label is either.
 
     The interval is the normal one after adding one positive and one negative mention, which keeps
     it wide where a few mentions all agree.
     """
     signs = np.array([polarity(label) for label in by_label])
-    if not signs.any():
-        return np.nan, np.nan, np.nan
     total, balance, polar = by_label.sum(axis=1), by_label @ signs, by_label @ abs(signs)
     net, centre = balance / total, balance / (total + 2)
     margin = 1.96 * np.sqrt(((polar + 2) / (total + 2) - centre**2) / (total + 2))
-    return net, (centre - margin).clip(-1, net), (centre + margin).clip(net, 1)
+    low, high = (centre - margin).clip(-1, net), (centre + margin).clip(net, 1)
+    table = pd.DataFrame({"net": net, "net_low": low, "net_high": high})
+    return table if signs.any() else table * np.nan

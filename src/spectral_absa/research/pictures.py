@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..data.files import write_atomically
+from ..evaluation.calibration import Reliability
 from .explanations import GraphExplanation, TableExplanation
 
 try:
@@ -17,9 +18,6 @@ except ImportError:
     raise ImportError(
         "pictures need matplotlib: install spectral_absa with the extra [plot]"
     ) from None
-
-if TYPE_CHECKING:
-    from ..evaluation.calibration import Reliability
 
 MOST_PANELS = 12
 BLUE, ORANGE = "#1763b8", "#b04f00"
@@ -42,10 +40,10 @@ def draw(explanations: Sequence[GraphExplanation | TableExplanation], path: str 
                 _draw_graph(panel, explanation)
             else:
                 _draw_table(panel, explanation)
-        save_figure(figure, path)
+        _save(figure, path)
 
 
-def draw_reliability(fit: "Reliability", path: str | Path) -> None:
+def draw_reliability(fit: Reliability, path: str | Path) -> None:
     """The share that is right against the score. A dot's area shows its number of mentions."""
     figure = Figure((4, 4), dpi=110, layout="constrained")
     axes = figure.subplots()
@@ -54,7 +52,7 @@ def draw_reliability(fit: "Reliability", path: str | Path) -> None:
     axes.scatter(fit.scores, fit.right, 8 + 400 * fit.counts / fit.counts.sum(), color=BLUE)
     title = f"Calibration error {fit.error:.3f}, {fit.counts.sum():,} mentions"
     axes.set(title=title, xlabel="score", ylabel="share that is right", aspect="equal")
-    save_figure(figure, path)
+    _save(figure, path)
 
 
 def picture_format(path: str | Path) -> str:
@@ -64,8 +62,7 @@ def picture_format(path: str | Path) -> str:
     return suffix[1:]
 
 
-def save_figure(figure: Figure, path: str | Path) -> None:
-    """Write a picture, which appears only when it is whole."""
+def _save(figure: Figure, path: str | Path) -> None:
     with write_atomically(Path(path)) as draft:
         figure.savefig(draft, format=picture_format(path))
 
