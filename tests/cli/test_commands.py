@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import sqlite3
 from pathlib import Path
@@ -23,11 +24,12 @@ def classify(cli, trained):
     return lambda *more: cli("classify", "--model", trained("aspects"), *more)
 
 
-def test_help_needs_no_torch():
-    code = (
-        "import sys; sys.modules['torch'] = None; from spectral_absa.cli import main; main(['-h'])"
-    )
-    assert "analyze" in python("-c", code).stdout
+def test_help_needs_no_heavy_library():
+    heavy = ["torch", "transformers", "pandas", "statsmodels"]
+    code = f"import sys; sys.modules |= dict.fromkeys({heavy}); from spectral_absa.cli import main"
+    listing = python("-c", f"{code}; sys.exit(main(['-h']))").stdout.partition("Commands:")[2]
+    commands = "analyze classify report topics explain train distill calibrate evaluate"
+    assert re.findall(r"^  (\w+)", listing, re.M) == [*commands.split(), "export", "push", "serve"]
 
 
 def test_a_pipe_gets_a_record_for_each_row(analyze):
@@ -48,10 +50,33 @@ def test_a_pipe_gets_a_record_for_each_row(analyze):
     assert "Rows: 4 (1 with no mention, 1 with an error). Mentions: 4. Aspects: 2." in done.err
 
 
+def table_rows(printed):
+    lines = re.sub(r"\x1b\[[01]m", "", printed).splitlines()  # the header is bold
+    return [re.split(r"\s{2,}", line.strip()) for line in lines if "──" not in line]
+
+
 def test_a_terminal_gets_a_table_of_plain_text(classify, monkeypatch):
+    arguments = "--text", "The [red]a\x1b[2Jb was great", "--aspect", "[red]a\x1b[2Jb"
+    [mention] = classify(*arguments).records[0]["mentions"]
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
-    out = classify("--text", "The [red]a\x1b[2Jb was great", "--aspect", "[red]a\x1b[2Jb").out
-    assert ("sentiment" in out, "[red]a [2Jb" in out) == (True, True)
+    assert table_rows(classify(*arguments).out) == [
+        ["aspect", "opinion", "sentiment", "score"],
+        ["[red]a [2Jb", mention["sentiment"], f"{mention['score']:.2f}"],
+    ]
+
+
+def test_a_terminal_numbers_the_rows_of_a_file(analyze, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    done = analyze("-", stdin=f"{TEXTS[0]}\n{TEXTS[4]}".encode())
+    assert [row[:4] for row in table_rows(done.out)] == [
+        ["row", "aspect", "opinion", "sentiment"],
+        *(["1", *triplet] for triplet in FIRST),
+        ["2", "(nothing found)"],
+    ]
+    assert table_rows(done.err)[-2:] == [
+        ["pizza", "1", "+100 (few)", "great"],
+        ["waiter", "1", "-100 (few)", "rude"],
+    ]
 
 
 def test_a_spreadsheet_gets_a_row_for_each_mention(analyze):
@@ -112,6 +137,8 @@ def test_rows_in_other_languages_are_counted(analyze):
         ("analyze in.jsonl --text a", "not both"),
         ("analyze in.jsonl --device abacus", "'abacus' can't be used"),
         ("analyze in.jsonl --backend abacus", "no backend"),
+        ("analyze in.jsonl --workers 2", "need --engine ray"),
+        ("analyze --text a --engine ray", "is for files"),
         ("analyze --txet a", "--txet"),
         ("evaluate --model {triplets} --data in.jsonl", "in.jsonl, line 1"),
         ("report in.jsonl", "no results"),
@@ -129,7 +156,7 @@ def test_a_mistake_gets_one_line_and_status_2(arguments, message, cli, trained, 
 KILLED = """
 import os, signal, sys
 from spectral_absa.cli import main
-from spectral_absa.jobs.journal import Journal
+from spectral_absa.data.journal import Journal
 
 commit = Journal.commit
 die = lambda: os.kill(os.getpid(), signal.SIGKILL)

@@ -4,11 +4,13 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 import typer
 
 from . import analysis, reporting, scoring, sharing, training
-from .messages import Messages
+from .flattening import flattened
+from .messages import FlagFormatter, is_main_process, quiet_libraries
 
 app = typer.Typer(
     help="Find what texts say about what: aspect-based sentiment analysis.",
@@ -22,17 +24,18 @@ for _command in (
     *(training.train, training.distill, scoring.calibrate, scoring.evaluate),
     *(sharing.export, sharing.push, sharing.serve),
 ):
-    app.command()(_command)
+    _needs_transformers = _command not in (analysis.analyze, analysis.classify)  # ONNX doesn't
+    app.command()(flattened(_command, before=partial(quiet_libraries, _needs_transformers)))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. A user's mistake gets one line on standard error, and exit status 2."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    messages = Messages(_flags())
+    formatter = FlagFormatter(_flags())
     logger, handler = logging.getLogger("spectral_absa"), logging.StreamHandler()
-    handler.setFormatter(messages)
+    handler.setFormatter(formatter)
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    logger.setLevel(logging.INFO if is_main_process() else logging.ERROR)
     try:
         return app(arguments, "spectral-absa", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
@@ -46,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         logger.removeHandler(handler)
     for line in lines:
-        print(f"error: {messages.line(line)}", file=sys.stderr)
+        print(f"error: {formatter.line(line)}", file=sys.stderr)
     return 2
 
 

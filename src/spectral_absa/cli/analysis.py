@@ -1,75 +1,86 @@
 """The commands that run a model on texts."""
 
 import sys
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
-from . import groups as g
 from . import options as o
-from .groups import with_groups
-from .reporting import report as report
-
-_GROUPS: dict[str, Any] = {
-    "files": g.files,
-    "table": g.table,
-    "view": g.view,
-    "running": g.running,
-    "ray": g.ray,
-}
+from .console import Screen, print_summary
+from .messages import quiet_libraries
 
 
-@with_groups(**_GROUPS, kinds=g.kinds)
+@dataclass(kw_only=True)
+class JobFlags:
+    """What `analyze` and `classify` read, what they write, and where they run."""
+
+    file: Annotated[
+        str | None,
+        Argument(
+            help="CSV, Excel, JSON Lines, JSON, Parquet or text, gzipped or not; - is a pipe."
+        ),
+    ] = None
+    text: Annotated[str | None, Option(help="One text, in place of a file.")] = None
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="A .jsonl, .json, .parquet, .csv, .tsv or .xlsx file."),
+    ] = None
+    report: Annotated[
+        Path | None, Option(help="Write a report to this .html, or its tables to .xlsx.")
+    ] = None
+    topics: o.Topics = None
+    label_studio: Annotated[
+        Path | None, Option(help="Write Label Studio's tasks, least sure first, to this .json.")
+    ] = None
+    table: o.TableFlags
+    columns: o.ReportFlags
+    loading: o.ModelFlags
+    engine: Annotated[
+        Literal["local", "ray"], Option(help="ray spreads a file over many processes.")
+    ] = "local"
+    workers: Annotated[
+        int | None, Option(min=1, help="Ray's workers. By default, one for each CPU.")
+    ] = None
+    ray_address: Annotated[str | None, Option(help="A cluster to join, not a local Ray.")] = None
+
+    def __post_init__(self) -> None:
+        if self.engine != "ray" and (self.workers or self.ray_address):
+            raise ValueError("--workers and --ray-address need --engine ray")
+        if self.file is not None and self.text is not None:
+            raise ValueError("give either a file or --text, not both")
+        if self.file is None and self.text is None and sys.stdin.isatty():
+            raise ValueError("give a file, - for standard input, or --text")
+        if self.text is not None and self.engine == "ray":
+            raise ValueError("--engine ray is for files; leave it out with --text")
+
+
 def analyze(
-    file: o.File = None,
-    text: o.Text = None,
+    job: JobFlags,
     model: o.Model = "triplets",
-    positive_column: o.PositiveColumn = None,
-    negative_column: o.NegativeColumn = None,
-    *,
-    files: Any,
-    table: Any,
-    view: Any,
-    running: Any,
-    ray: Any,
-    kinds: Any,
+    positive_column: Annotated[str | None, Option(help='Answers to "What did you like?".')] = None,
+    negative_column: Annotated[
+        str | None, Option(help='Answers to "What didn\'t you like?".')
+    ] = None,
+    implicit: o.Implicit = True,
+    implied_opinions: o.ImpliedOpinions = True,
 ) -> None:
     """Find the aspects in texts, with the opinion and the sentiment on each."""
-    from ..jobs.outputs import Outputs
-    from ..model_options import ModelOptions
-
-    table = replace(table, positive_column=positive_column, negative_column=negative_column)
-    outputs, options = (
-        Outputs(**files, report_options=view),
-        ModelOptions(model, **running, **kinds),
-    )
-    _run(file, text, outputs, model=options, aspects=None, table=table, ray=ray)
+    table = job.table.options(positive_column=positive_column, negative_column=negative_column)
+    _run(job, table, None, name=model, implicit=implicit, implied_opinions=implied_opinions)
 
 
-@with_groups(**_GROUPS)
 def classify(
-    file: o.File = None,
-    text: o.Text = None,
+    job: JobFlags,
     aspect: Annotated[
         list[str] | None,
         Option(help="An aspect to look for. Repeatable. By default, each row's own 'aspects'."),
     ] = None,
     model: o.Model = "aspects",
-    *,
-    files: Any,
-    table: Any,
-    view: Any,
-    running: Any,
-    ray: Any,
 ) -> None:
     """Give the sentiment on aspects that you name."""
-    from ..jobs.outputs import Outputs
-    from ..model_options import ModelOptions
-
-    outputs, options = Outputs(**files, report_options=view), ModelOptions(model, **running)
-    _run(file, text, outputs, model=options, aspects=aspect or [], table=table, ray=ray)
+    _run(job, job.table.options(), aspect or [], name=model)
 
 
 def explain(
@@ -85,32 +96,30 @@ def explain(
     from ..data.writers import check_output
     from ..loading import load
     from ..research import explanations, pictures
-    from .console import quiet_libraries
 
-    quiet_libraries()
     check_output(output)
     pipeline = load(model or ("triplets" if aspect is None else "aspects"), device=device)
     pictures.draw(explanations.explain(pipeline, text, aspect), output)
 
 
-def _run(file: str | None, text: str | None, outputs: Any, **job: Any) -> None:
-    if file is not None and text is not None:
-        raise ValueError("give either a file or --text, not both")
-    if file is None and text is None and sys.stdin.isatty():
-        raise ValueError("give a file, - for standard input, or --text")
-    if text is not None and job["ray"]:
-        raise ValueError("--engine ray is for files; leave it out with --text")
-    from ..jobs.workflow import analyze_file, analyze_text
-    from .console import Screen, print_summary, quiet_libraries
+def _run(job: JobFlags, table: Any, aspects: list[str] | None, **model_fields: Any) -> None:
+    from ..jobs.outputs import Outputs
+    from ..jobs.workflow import RayOptions, analyze_file, analyze_text
+    from ..model_options import ModelOptions
 
-    quiet_libraries(needs_transformers=not job["model"].graph_backend)
-    screen = Screen(streams=not outputs.records, shows=not outputs.progress)
-    if text is not None:
-        screen.add([analyze_text(text, outputs, job["model"], job["aspects"])])
+    model = ModelOptions(**vars(job.loading), **model_fields)
+    quiet_libraries(needs_transformers=not model.graph_backend)
+    files = job.output, job.report, job.label_studio
+    screen = Screen(streams=not job.output, shows=not any(files))
+    key_points = screen.shows and job.text is None
+    outputs = Outputs(*files, job.topics, job.columns.options(), key_points)
+    if job.text is not None:
+        screen.add([analyze_text(job.text, outputs, model, aspects)])
         screen.close(numbered=False)
         return
-    outputs = replace(outputs, key_points=screen.shows)
-    tally = analyze_file(file or "-", outputs, listener=screen.add, **job)
+    ray = RayOptions(job.workers, job.ray_address) if job.engine == "ray" else None
+    settings = {"model": model, "aspects": aspects, "table": table, "ray": ray}
+    tally = analyze_file(job.file or "-", outputs, listener=screen.add, **settings)
     screen.close(numbered=True)
     print_summary(tally)
     if tally.texts and tally.errors == tally.texts:

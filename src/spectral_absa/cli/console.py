@@ -3,9 +3,8 @@
 import io
 import logging
 import math
-import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -23,24 +22,6 @@ logger = logging.getLogger(__name__)
 
 MOST_ROWS = 200
 TOP_ASPECTS = 10
-
-
-def quiet_libraries(needs_transformers: bool = True) -> None:
-    """Keep the bars of long downloads, and drop the reports on each loaded weight."""
-    import huggingface_hub.utils
-
-    if needs_transformers or sys.modules.get("transformers"):
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-    else:  # it takes seconds to import, and reads these if it is needed after all
-        os.environ["TRANSFORMERS_VERBOSITY"] = "error"
-        huggingface_hub.utils.disable_progress_bars()
-    huggingface_hub.logging.set_verbosity_error()
-    logging.getLogger("pooch").setLevel(logging.ERROR)
-    if sys.stderr.isatty():
-        huggingface_hub.utils.enable_progress_bars()
 
 
 class Screen:
@@ -65,7 +46,7 @@ class Screen:
     def close(self, numbered: bool) -> None:
         """Show a terminal the first records."""
         if self.shows:
-            print_mentions(self.first[:MOST_ROWS], numbered=numbered)
+            _print_mentions(self.first[:MOST_ROWS], numbered)
             if len(self.first) > MOST_ROWS:
                 logger.warning("Only the first %d rows are shown; -o saves them all", MOST_ROWS)
 
@@ -80,28 +61,20 @@ def print_table(header: list[str], rows: Iterable[Iterable[Any]], *, stderr: boo
     Console(stderr=stderr).print(table)
 
 
-def print_mentions(records: Iterable[Mapping[str, Any]], *, numbered: bool) -> None:
-    """Print a row for each mention, with its input row's number if `numbered`."""
-    records = list(records)
-    further = [
-        key
-        for key in ("topic", "key_point", "column")
-        if any(key in m for x in records for m in x["mentions"])
-    ]
-    rows: list[list[Any]] = []
+def _print_mentions(records: list[Any], numbered: bool) -> None:
+    """A row for each mention, with its input row's number if `numbered`."""
+    keys = {key for record in records for mention in record["mentions"] for key in mention}
+    further = [key for key in ("topic", "key_point", "column") if key in keys]
+    rows = []
     for number, record in enumerate(records, start=1):
-        found = [
-            [
-                *(m[role] and m[role]["text"] for role in ("aspect", "opinion")),
-                m["sentiment"],
-                f"{m['score']:.2f}",
-                *map(m.get, further),
-            ]
-            for m in record["mentions"]
-        ]
-        nothing = [f"({record.get('error', 'nothing found')})", None, None, None]
-        rows += [[number] * numbered + row for row in found or [nothing]]
-    print_table(["row"] * numbered + ["aspect", "opinion", "sentiment", "score", *further], rows)
+        for m in record["mentions"]:
+            terms = [m[role] and m[role]["text"] for role in ("aspect", "opinion")]
+            rows.append([number, *terms, m["sentiment"], f"{m['score']:.2f}", *map(m.get, further)])
+        if not record["mentions"]:
+            rows.append([number, f"({record.get('error', 'nothing found')})"])
+    header = ["row", "aspect", "opinion", "sentiment", "score", *further]
+    first = 0 if numbered else 1
+    print_table(header[first:], (row[first:] for row in rows))
 
 
 def print_summary(tally: "Tally") -> None:

@@ -1,70 +1,88 @@
-"""Options that several commands share."""
+"""Options that several commands share. A command takes a whole dataclass as one parameter."""
 
+import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-File = Annotated[
-    str | None,
-    Argument(help="CSV, Excel, JSON, JSON Lines, Parquet or text, gzipped or not; - for a pipe."),
-]
-Text = Annotated[str | None, Option(help="One text, in place of a file.")]
+DATA = "A file, an AESC folder, or a benchmark's name such as aste-v2-14res[:split]."
+
 Model = Annotated[str, Option(help="A bundled name, a folder, a Hub id, or auto for any language.")]
 ModelArgument = Annotated[str, Argument(help="A bundled model's name, a folder, or a Hub id.")]
+NewFolder = Annotated[Path, Argument(help="A new or empty folder.")]
 Device = Annotated[
     str | None, Option(help="Such as cpu, cuda or mps. By default a CUDA GPU, if any.")
 ]
 Backend = Annotated[str, Option(help="torch; on a CPU torch-bf16, onnx or onnx-int8; or auto.")]
-MinScore = Annotated[float, Option(min=0, max=1, help="Leave out mentions that score lower.")]
+Style = Annotated[str | None, Option(help="Answer as one source labels, such as aste.")]
 Implicit = Annotated[bool, Option(help="Keep opinions on no named aspect, if the model finds any.")]
-Engine = Annotated[Literal["local", "ray"], Option(help="ray spreads a file over many processes.")]
-Workers = Annotated[int | None, Option(min=1, help="Ray's workers. By default, one for each CPU.")]
-RayAddress = Annotated[str | None, Option(help="A cluster to join, in place of a local Ray.")]
-NewFolder = Annotated[Path, Argument(help="A new or empty folder.")]
-Output = Annotated[
-    Path | None,
-    Option("--output", "-o", help="A .jsonl, .json, .parquet, .csv, .tsv or .xlsx file."),
-]
-Report = Annotated[
-    Path | None, Option(help="Write a report to this .html, or its tables to .xlsx.")
-]
-
+ImpliedOpinions = Annotated[bool, Option(help="Keep statements that have no opinion word.")]
 Topics = Annotated[
     str | None,
     Option(help="Names between commas, a ready set such as hotels, a .toml file, auto, or none."),
 ]
-LabelStudio = Annotated[
-    Path | None, Option(help="Write Label Studio's tasks, least sure first, to this .json.")
-]
-Style = Annotated[str | None, Option(help="Answer as one source labels, such as aste.")]
-ImpliedOpinions = Annotated[bool, Option(help="Keep statements that have no opinion word.")]
 
-Column = Annotated[
-    list[str] | None, Option(help="The column with the text, or a dotted path in JSON. Repeatable.")
-]
-PositiveColumn = Annotated[str | None, Option(help='The answers to "What did you like?".')]
-NegativeColumn = Annotated[str | None, Option(help='The answers to "What didn\'t you like?".')]
-Sheet = Annotated[str | None, Option(help="The sheet of a workbook, or the list in a JSON object.")]
-HeaderRow = Annotated[int | None, Option(min=0, help="The line with the column names; 0 for none.")]
-Encoding = Annotated[str | None, Option(help="Such as cp1252, if it is guessed wrong.")]
-Quotes = Annotated[
-    bool | None, Option("--quotes/--no-quotes", help="Whether quotes enclose cells.")
-]
 
-Groups = Annotated[
-    list[str] | None, Option(help="A column that the report compares by. Repeatable.")
-]
-DateColumn = Annotated[str | None, Option(help="The column that the report's trends follow.")]
-DateOrder = Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read 01/02/2025.")]
-RatingColumn = Annotated[str | None, Option(help="The column with the reviewers' own ratings.")]
+@dataclass
+class ModelFlags:
+    """The fields of `ModelOptions` that every model takes."""
 
-DATA = "A file, an AESC folder, or a benchmark's name such as aste-v2-14res[:split]."
-Dev = Annotated[str | None, Option(help="Data that chooses the best epoch and calibrates scores.")]
-ModelFolder = Annotated[Path, Option("--output", "-o", help="The folder for the model.")]
-Recipe = Annotated[Path | None, Option(help="A recipe: a TOML file of settings.")]
-Assignments = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="A model or training setting. Repeatable."),
-]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is in the folder.")]
+    device: Device = None
+    backend: Backend = "torch"
+    min_score: Annotated[
+        float, Option(min=0, max=1, help="Leave out mentions that score lower.")
+    ] = 0
+    style: Style = None
+
+
+@dataclass
+class TableFlags:
+    """The fields of `TableOptions`, for every command that reads a table."""
+
+    column: Annotated[
+        list[str] | None,
+        Option(help="The column with the text, or a dotted path in JSON. Repeatable."),
+    ] = None
+    sheet: Annotated[
+        str | None, Option(help="The sheet of a workbook, or the list in a JSON object.")
+    ] = None
+    header_row: Annotated[
+        int | None, Option(min=0, help="The line with the column names; 0 for none.")
+    ] = None
+    encoding: Annotated[str | None, Option(help="Such as cp1252, if it is guessed wrong.")] = None
+    quotes: Annotated[bool | None, Option(help="Whether quotes enclose cells.")] = None
+
+    def options(self, **more: str | None) -> Any:
+        """`TableOptions`, with any further fields."""
+        from ..data.tables import TableOptions
+
+        column = self.column[0] if self.column and len(self.column) == 1 else self.column or None
+        return TableOptions(column, self.sheet, self.header_row, self.encoding, self.quotes, **more)
+
+
+@dataclass
+class ReportFlags:
+    """The columns that a report uses."""
+
+    group: Annotated[
+        list[str] | None, Option(help="A column that the report compares by. Repeatable.")
+    ] = None
+    date_column: Annotated[str | None, Option(help="The column for the report's trends.")] = None
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read 01/02/2025.")] = (
+        None
+    )
+    rating_column: Annotated[str | None, Option(help="The column with the ratings.")] = None
+
+    def options(self) -> Any:
+        """`ReportOptions`."""
+        from ..reports.reviews import ReportOptions
+
+        columns = self.date_column, self.date_order, self.rating_column
+        return ReportOptions(self.group or (), *columns)
+
+
+def public_name(data: str) -> str:
+    """What a model card calls the data: no local path."""
+    return re.sub(r"[^\w.-]+", "-", Path(data).stem.partition(":")[0])

@@ -1,47 +1,42 @@
 """The commands that work on saved results, without running the large model again."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from . import groups as g
 from . import options as o
-from .groups import with_groups
+from .console import print_summary, print_table
 
 Results = Annotated[str, Argument(help="What analyze or classify wrote.")]
 
 
-@with_groups(view=g.view, table=g.table)
 def report(
     results: Results,
+    columns: o.ReportFlags,
+    table: o.TableFlags,
     output: Annotated[
         Path, Option("--output", "-o", "--report", help="An .html page, or an .xlsx of its tables.")
     ] = Path("report.html"),
     topics: o.Topics = None,
-    *,
-    view: Any,
-    table: Any,
 ) -> None:
     """Make the report from saved results."""
     from ..reports.report import Report, check_report_path
     from ..reports.results import read_results
     from ..reports.summary import Tally
-    from .console import print_summary, quiet_libraries
 
-    quiet_libraries()
     check_report_path(output, Path(results))
-    records = read_results(results, table)
+    records = read_results(results, table.options())
     title = "standard input" if results == "-" else Path(results).name
-    made, tally = Report(records, title, view, topics), Tally(records)
-    made.write(output)
-    tally.overview = made.overview
+    report, tally = Report(records, title, columns.options(), topics), Tally(records)
+    report.write(output)
+    tally.overview = report.overview
     print_summary(tally)
 
 
-@with_groups(table=g.table)
 def topics(
     results: Results,
+    table: o.TableFlags,
     output: Annotated[Path, Option("--output", "-o", help="The .toml file.")] = Path("topics.toml"),
     learn: Annotated[
         bool, Option("--learn", help="Learn from labelled mentions, or a sheet of text and topic.")
@@ -51,17 +46,13 @@ def topics(
     ] = None,
     most: Annotated[int, Option(min=2, help="The most topics to discover.")] = 25,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
-    *,
-    table: Any,
 ) -> None:
     """Discover key points and topics in saved results, and write them to a file for you to edit."""
     from ..data.readers import read_topic_labels
     from ..data.writers import check_output
     from ..reports.results import read_results
     from ..topics import Topics
-    from .console import print_table, quiet_libraries
 
-    quiet_libraries()
     check_output(output, Path(results))
     if output.exists() and not overwrite:
         raise FileExistsError(
@@ -69,10 +60,10 @@ def topics(
         )
     given = Topics.of(start) if start and start != "auto" else None
     if learn:
-        labelled = read_topic_labels(results, table)
+        labelled = read_topic_labels(results, table.options())
         found = (given or Topics.from_labels(labelled)).learn(labelled)
     else:
-        records = read_results(results, table)
+        records = read_results(results, table.options())
         found = given.extend(records, most - 1) if given else Topics.discover(records, most)
     found.save(output)
     rows = (

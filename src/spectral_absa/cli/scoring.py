@@ -3,51 +3,48 @@
 import json
 import logging
 import os
-import re
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from . import groups as g
 from . import options as o
-from .groups import with_groups
+from .console import print_table
+from .messages import is_main_process
 
 logger = logging.getLogger(__name__)
 
 
-@with_groups(table=g.table)
 def calibrate(
     model: o.ModelArgument,
     folder: o.NewFolder,
     data: Annotated[str, Option(help=f"Labels that the model didn't train on. {o.DATA}")],
+    table: o.TableFlags,
     device: o.Device = None,
     style: o.Style = None,
-    *,
-    table: Any,
 ) -> None:
     """Write a copy of a model whose scores fit your data: 0.9 is right nine times in ten."""
     from ..data.readers import read_records
     from ..evaluation import calibration
     from ..loading import load
     from ..sharing.folders import refuse_occupied, save_copy
-    from .console import quiet_libraries
 
-    quiet_libraries()
     refuse_occupied(folder)
-    records, pipeline = read_records(data, "dev", table), load(model, device=device, style=style)
+    records = read_records(data, "dev", table.options())
+    pipeline = load(model, device=device, style=style)
     calibration.calibrate(pipeline, records)
     save_copy(pipeline.model, pipeline.tokenizer, Path(pipeline.model.name_or_path), folder)
     with (folder / "README.md").open("a", encoding="utf-8") as card:
-        card.write(f"\n## This copy\n\nIts scores were then calibrated on {public_name(data)}.\n")
+        card.write(f"\n## This copy\n\nIts scores were then calibrated on {o.public_name(data)}.\n")
     print(folder)
 
 
-@with_groups(table=g.table, running=g.running, kinds=g.kinds)
 def evaluate(
     model: o.Model,
     data: Annotated[str, Option(help=o.DATA)],
+    table: o.TableFlags,
+    loading: o.ModelFlags,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
     topics: Annotated[
         str | None, Option(help="Score these against the data's categories; auto for their names.")
@@ -56,10 +53,8 @@ def evaluate(
         Path | None, Option(help="Give the calibration error, and draw it in this .svg or .png.")
     ] = None,
     errors: Annotated[Path | None, Option(help="List each mistake in this table.")] = None,
-    *,
-    table: Any,
-    running: Any,
-    kinds: Any,
+    implicit: o.Implicit = True,
+    implied_opinions: o.ImpliedOpinions = True,
 ) -> None:
     """Score a model on labelled data, from raw text as users run it."""
     from ..data.readers import read_records
@@ -68,15 +63,14 @@ def evaluate(
     from ..loading import load
     from ..research.pictures import picture_format
     from ..topics import Topics
-    from .console import print_table, quiet_libraries
 
-    quiet_libraries()
     for path, check_format in (reliability, picture_format), (errors, find_writer):
         if path:
             check_output(path, Path(data))
             check_format(path)
-    records = read_records(data, "test", table)
-    pipeline = load(model, **running | {"device": _join(running["device"])}, **kinds)
+    records = read_records(data, "test", table.options())
+    loading.device = _distributed_device(loading.device)
+    pipeline = load(model, **vars(loading), implicit=implicit, implied_opinions=implied_opinions)
     has_topics = any(m.get("topic") for record in records for m in record["mentions"])
     has_aspects = any(m["aspect"] for record in records for m in record["mentions"])
     if topics == "auto" or (not topics and has_topics and not has_aspects):
@@ -88,14 +82,14 @@ def evaluate(
 
     if reliability or errors:
         comparison = Comparison(pipeline, records)
-        scores = comparison.scores() | (
-            _details(comparison, reliability, errors) if leads() else {}
-        )
+        scores = comparison.scores()
+        if is_main_process():
+            scores |= _details(comparison, reliability, errors)
     else:
         scores = evaluate_pipeline(pipeline, records)
-    if as_json and leads():
+    if as_json and is_main_process():
         print(json.dumps(scores))
-    elif leads():
+    elif is_main_process():
         print_table(["metric", "percent"], ([k, f"{100 * v:.2f}"] for k, v in scores.items()))
 
 
@@ -115,17 +109,7 @@ def _details(comparison: Any, reliability: Path | None, errors: Path | None) -> 
     return {"calibration_error": fit.error}
 
 
-def public_name(data: str) -> str:
-    """What a model card calls the data: no local path."""
-    return re.sub(r"[^\w.-]+", "-", Path(data).stem.partition(":")[0])
-
-
-def leads() -> bool:
-    """Whether this is the process that speaks for a distributed run."""
-    return os.environ.get("RANK", "0") == "0"
-
-
-def _join(device: str | None) -> Any:
+def _distributed_device(device: str | None) -> Any:
     """Join the other processes of a distributed run, if any, and return this one's device."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         return device

@@ -1,12 +1,11 @@
 """The commands that hand a model on."""
 
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated
 
 from typer import Argument, Option
 
-from . import groups as g
 from . import options as o
-from .groups import with_groups
 
 
 def export(
@@ -16,9 +15,7 @@ def export(
 ) -> None:
     """Write a model as a folder that runs with transformers alone."""
     from ..sharing import folders
-    from .console import quiet_libraries
 
-    quiet_libraries()
     print(folders.export(model, folder, onnx=onnx))
 
 
@@ -29,14 +26,12 @@ def push(
 ) -> None:
     """Upload a model to the Hugging Face Hub, with its tokenizer, code and card."""
     from ..sharing import uploads
-    from .console import quiet_libraries
 
-    quiet_libraries()
     print(uploads.push(model, repo_id, private=private))
 
 
-@with_groups(running=g.running)
 def serve(
+    loading: o.ModelFlags,
     model: Annotated[
         list[str] | None,
         Option(help="One of each kind at most. A bundled one brings its partner."),
@@ -47,19 +42,13 @@ def serve(
         str | None, Option(envvar="SPECTRAL_ABSA_TOKEN", help="Demand this bearer token.")
     ] = None,
     topics: Annotated[str | None, Option(help="Names, a ready set or a .toml file.")] = None,
-    *,
-    running: Any,
 ) -> None:
     """Answer over HTTP, at /analyze and /classify."""
     from ..hub.bundled import with_partner
     from ..model_options import ModelOptions
     from ..server import running as server
-    from .console import quiet_libraries
 
-    quiet_libraries()
-    names = with_partner(model or ["triplets"])
-    models = [
-        ModelOptions(names[0], **running),
-        *(ModelOptions(x, **running | {"style": None}) for x in names[1:]),
-    ]
-    server.serve(*models, host=host, port=port, token=token, topics=topics)
+    first, *partners = with_partner(model or ["triplets"])
+    options = ModelOptions(first, **vars(loading))
+    others = [replace(options, name=name, style=None) for name in partners]
+    server.serve(options, *others, host=host, port=port, token=token, topics=topics)
