@@ -57,15 +57,15 @@ def test_the_records_of_one_process_also_after_a_worker_is_killed(
     arguments = "analyze", write_jsonl(tmp_path / "in.jsonl", rows), "--model", trained("triplets")
     expected, killed = cli(*arguments).records, []
 
-    def spread_and_kill(*args, spread=cluster.spread, **kwargs):
-        for record in spread(*args, **kwargs):
+    def run_and_kill(*args, run=cluster.records_on_ray, **kwargs):
+        for record in run(*args, **kwargs):
             if not killed:
                 family = psutil.Process().children(recursive=True)
                 killed.append(next(p for p in family if "JsonWorker" in " ".join(p.cmdline())))
                 killed[0].kill()
             yield record
 
-    monkeypatch.setattr("spectral_absa.jobs.cluster.spread", spread_and_kill)
+    monkeypatch.setattr("spectral_absa.jobs.workflow.records_on_ray", run_and_kill)
     result = cli(*arguments, "--engine", "ray", "--workers", 2, "-o", "out.jsonl")
     assert (result.status, len(killed)) == (0, 1), result.err
     assert_same(read_lines((tmp_path / "out.jsonl").read_text()), expected)

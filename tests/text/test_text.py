@@ -148,3 +148,7 @@ def test_no_word_is_lost_under_headings(text):
     sentences = split_sentences(text)
     read = {word.start for words, _ in with_headings(text, sentences) for word in words}
     assert read == {word.start for words in sentences for word in words}
+
+
+def test_a_long_term_that_nearly_matches_is_simply_absent():
+    assert find_term("a" * 80 + "b", "a" * 80 + "c") == []

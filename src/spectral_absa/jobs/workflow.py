@@ -20,7 +20,7 @@ from ..hub.bundled import ROUTES
 from ..hub.locating import ModelName
 from ..loading import ModelOptions
 from ..pipelines.analyzer import Analyzer
-from ..reports.tally import Tally
+from ..reports.summary import Tally
 from .cluster import records_on_ray
 from .job import FileJob
 from .local_ray import ray_session

@@ -1,12 +1,12 @@
 """A few whole sentences that show what a key point is."""
 
+import math
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..text.sentences import split_sentences
+from ..data.sentences import sentence_span
 
 QUOTES = 3
 CANDIDATES = 50
@@ -27,18 +27,17 @@ class Quote(NamedTuple):
 
 
 def typical_quotes(
-    title: str, places: Sequence[tuple[int, int]], records: Sequence[Mapping[str, Any]]
+    title: str, places: Sequence[Sequence[int]], records: Sequence[Mapping[str, Any]]
 ) -> list[Quote]:
-    """The sentences whose wording is most like the title's and the others', of different reviews.
+    """The sentences whose wording is most like the title's and the others'.
 
     Args:
-        places: The numbers of each mention's review, and of the mention in it.
+        places: The number of each review, and that of one mention in it.
     """
     from sklearn.feature_extraction.text import TfidfVectorizer  # takes a second
 
-    one_each = list(dict(reversed(places)).items())[::-1]
-    spread = one_each[:: -(-len(one_each) // CANDIDATES)]
-    quotes = [_sentence(records[review], review, mention) for review, mention in spread]
+    sample = places[:: math.ceil(len(places) / CANDIDATES)]
+    quotes = [_sentence(records[review], review, mention) for review, mention in sample]
     wording = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), use_idf=False, binary=True)
     vectors = wording.fit_transform([*(quote.text for quote in quotes), title])
     cosines = (vectors @ vectors.T).toarray()
@@ -59,11 +58,5 @@ def _sentence(record: Mapping[str, Any], review: int, number: int) -> Quote:
     spans = list(filter(None, [mention["aspect"], mention.get("opinion")]))
     first = min((span["start"] for span in spans), default=0)
     last = max((span["end"] for span in spans), default=len(text))
-    own = [x for x in _sentences(text) if x[0] < last and x[1] > first]
-    start, end = (own[0][0], own[-1][1]) if own else (first, last)
+    start, end = sentence_span(text, first, last)
     return Quote(review, number, start, end, text[start:end])
-
-
-@lru_cache(4096)
-def _sentences(text: str) -> list[tuple[int, int]]:
-    return [(words[0].start, words[-1].end) for words in split_sentences(text)]

@@ -112,4 +112,5 @@ def read_offset(span: Mapping[str, Any], side: str) -> int:
 def _spellings(character: str) -> str:
     if character in "'\u2019":
         return "['\u2019]"
-    return f"(?:{re.escape(character)}|{re.escape(unicodedata.normalize('NFD', character))})"
+    forms = dict.fromkeys([character, unicodedata.normalize("NFD", character)])
+    return f"(?:{'|'.join(map(re.escape, forms))})"

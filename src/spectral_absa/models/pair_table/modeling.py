@@ -95,7 +95,8 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             outputs["loss"] = table_loss(logits, labels, word_spans, self.config, *teacher)
         if not self.training:  # `Trainer` can gather these, but not tables of different sizes
             outputs |= self._decode(logits, word_spans)
-        return TripletOutput(**outputs | logits)
+        outputs |= logits
+        return TripletOutput(**outputs)
 
     def compute_logits(self, **inputs: Tensor) -> dict[str, Tensor]:
         """The logits that `TripletOutput` describes, without decoding them."""
