@@ -3,7 +3,8 @@ theme: readthedocs
 hooks: [scripts/docs/site.py]
 watch: [README.md, model_cards, src]
 markdown_extensions: [tables, pymdownx.superfences]
-validation: { anchors: warn }
+strict: true
+validation: { anchors: warn, absolute_links: warn, unrecognized_links: warn, omitted_files: warn }
 not_in_nav: model_cards/*
 plugins:
   - search
@@ -27,5 +28,6 @@ nav:
   - scaling.md
   - sharing.md
   - reference.md
+  - models.md
   - architecture.md
   - reproduction.md
