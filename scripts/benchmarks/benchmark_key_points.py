@@ -5,7 +5,7 @@
 DATA holds mini-bar, oposum, patient-survey and skytrax; docs/topics.md gives their sources.
 Results go to docs/key_points.json.
 
-`reading` needs a reader's verdicts. It takes them from verdicts.json beside this script, and
+`reading` needs a reader's judgements. It takes them from judgements.json beside this script, and
 writes the questions that have none yet to WORK/questions.json.
 """
 
@@ -22,7 +22,7 @@ from typing import Annotated, Any
 
 import typer
 from key_point_data import FILES, Data, Records
-from key_point_reading import Verdicts, read_key_points
+from key_point_reading import Judgements, read_key_points
 from sklearn.metrics import adjusted_rand_score
 
 import spectral_absa as absa
@@ -77,11 +77,11 @@ def f1(records: Any, gold: list[set[str]]) -> float:
 
 def reading(data: Data) -> dict[str, Any]:
     """What a reader finds of the leading complaints in each file."""
-    verdicts = Verdicts(Path(__file__).with_name("verdicts.json"))
-    scores = {name: read_key_points(data.results(name), verdicts) for name in FILES}
-    if verdicts.missing:
-        (data.work / "questions.json").write_text(json.dumps(verdicts.missing, indent=1))
-        raise SystemExit(f"Answer {data.work / 'questions.json'} in {verdicts.path}")
+    judgements = Judgements(Path(__file__).with_name("judgements.json"))
+    scores = {name: read_key_points(data.results(name), judgements) for name in FILES}
+    if judgements.missing:
+        (data.work / "questions.json").write_text(json.dumps(judgements.missing, indent=1))
+        raise SystemExit(f"Answer {data.work / 'questions.json'} in {judgements.path}")
     return scores
 
 

@@ -21,7 +21,7 @@ QUESTIONS = {
 }
 
 
-class Verdicts:
+class Judgements:
     """Answers by their question's digest, so that no review's text is kept."""
 
     def __init__(self, path: Path) -> None:
@@ -35,7 +35,7 @@ class Verdicts:
         return self.known.get(name, 0)
 
 
-def read_key_points(records: Records, ask: Verdicts) -> dict[str, Any]:
+def read_key_points(records: Records, ask: Judgements) -> dict[str, Any]:
     draw, complaints, members = random.Random(0), [], defaultdict(dict)
     for number, record in enumerate(with_topics(records, "auto")):
         for mention, clause in zip(record["mentions"], clauses_of(record), strict=True):

@@ -51,8 +51,8 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     config = packed.model.config
     if task == "triplets":
         thresholds.remember_logits(packed)
-        heard = without(read(read_recipe(pool).get("heard", []), "dev"), train)
-        fitted = thresholds.choose(packed, dev, heard)
+        recall_dev = without(read(read_recipe(pool).get("recall_dev", []), "dev"), train)
+        fitted = thresholds.choose(packed, dev, recall_dev)
     # A classifier has one temperature, which the default style, coming last, decides.
     for style, records in reversed(thresholds.by_style(dev).items()):
         config.style = style or None

@@ -37,7 +37,7 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
     pool, is_student = name.removesuffix("-fast"), name.endswith("-fast")
     recipe, headline = read_recipe(pool), "accuracy" if task == "aspects" else "f1"
 
-    scores, outcomes, heard, left_out = {}, [], [], 0
+    scores, outcomes, answers, left_out = {}, [], [], 0
     seen = seen_before(recipe)
     for data, style in recipe["reported"].items():
         in_style(pipeline, style)
@@ -46,8 +46,8 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         comparison = Comparison(pipeline.analyzer, marked(clean, style))
         print(data, len(clean), figures := comparison.scores(), flush=True)
         if data.startswith(("memd", "oats")):
-            heard += zip(comparison.answers, comparison.labelled, strict=True)
-        if "oats" not in data:  # its spans follow another style, so it only shows what is heard
+            answers += zip(comparison.answers, comparison.labelled, strict=True)
+        if "oats" not in data:  # its spans follow another style, so it only measures recall by text
             scores[f"{data}:test"] = {headline: figures[headline]}
             if comparison.pairs_only:  # a score is about the opinion too, which these lack
                 scores[f"{data}:test"]["complaints_heard"] = figures["complaints_heard"]
@@ -76,15 +76,18 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         "megabytes": f"{(bundled.FOLDER / f'{name}.safetensors').stat().st_size / 1e6:.1f}",
     }
     if task == "triplets":
-        facts |= _hearing(heard) | {"left_out": left_out}
+        facts |= _recall(answers) | {"left_out": left_out}
     if pool == "triplets":
         facts |= {"silence": _silence(pipeline), "apps": _unseen_domain(pipeline)}
     with TemporaryDirectory() as folder:
+        public = [source for source in recipe["sources"] if source["data"] != "synthetic"]
         write_card(
             pipeline.model.config,
             Path(folder),
             title=f"spectral-absa-{name}",
-            datasets=sorted({x["data"].removesuffix("-{}") for x in recipe["sources"]} - {"made"}),
+            datasets=sorted(
+                {x["data"].removesuffix("-{}") for x in recipe["sources"]} - {"synthetic"}
+            ),
             scores=scores,
             licence="other",
             details=Template((RECIPES / f"{pool}.md").read_text("utf-8")).substitute(facts),
@@ -95,10 +98,11 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
 def in_style(pipeline: Any, style: str | None) -> None:
     """Answer in this style from now on. Test sentences recur, so each is run once."""
     pipeline.model.config.style = style or None
-    pipeline.records = partial(type(pipeline).records, pipeline, cache={})
+    analyzer = pipeline.analyzer
+    analyzer.records = partial(type(analyzer).records, analyzer, cache={})
 
 
-def _hearing(pairs: list[tuple[Any, Any]]) -> dict[str, str]:
+def _recall(pairs: list[tuple[Any, Any]]) -> dict[str, str]:
     scores = recall_scores(*zip(*pairs, strict=True))
     return {name: f"{100 * share:.1f}" for name, share in scores.items()}
 

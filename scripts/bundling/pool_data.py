@@ -20,7 +20,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 from facts import has_complaint, plain_facts
-from made import make_sentences
+from synthetic import make_sentences
 from variants import make_variants
 
 from spectral_absa import read_semeval, write_records
@@ -37,8 +37,8 @@ from spectral_absa.data.splits import by_sentence, sentence_key
 from spectral_absa.tasks.base import offsets
 
 POOLS = Path(__file__).parent / "recipes/pools.toml"
-MADE = "made"
-MADE_SENTENCES = 12_000
+SYNTHETIC = "synthetic"
+SYNTHETIC_SENTENCES = 12_000
 MOST_UNLABELLED = 26_000
 MOST_WORDS = 60
 """The table of a longer sentence takes too long to train on."""
@@ -51,7 +51,7 @@ class Source:
     """A part of the training data.
 
     Args:
-        data: A benchmark's training split, or "made" for the sentences of made.py.
+        data: A benchmark's training split, or "synthetic" for the sentences of synthetic.py.
         weights: How often a sentence comes in each mix. A fraction draws a sample, anew each time.
         take: Its sentences as they are `labelled`; only the `opinionated` ones, that have a label;
             rule-made `variants` of them; or the plain `facts` among the unlabelled ones.
@@ -80,8 +80,10 @@ class Source:
             ]
         if self.take == "variants":
             stated = [x for x in sentences if not has_implied([x])]
-            made = (variant.record for kind in make_variants(stated).values() for variant in kind)
-            return list({record["text"]: record for record in made}.values())
+            changed = (
+                variant.record for kind in make_variants(stated).values() for variant in kind
+            )
+            return list({record["text"]: record for record in changed}.values())
         return [x for x in sentences if x["mentions"] or self.take == "labelled"]
 
     def draw(self, records: list[Record], mix: int) -> list[Record]:
@@ -110,7 +112,7 @@ def read(names: Sequence[str], split: str) -> list[Record]:
 
 @cache
 def _read(name: str, split: str) -> list[Record]:
-    return make_sentences(MADE_SENTENCES) if name == MADE else read_records(name, split)
+    return make_sentences(SYNTHETIC_SENTENCES) if name == SYNTHETIC else read_records(name, split)
 
 
 def marked(records: list[Record], style: str | None) -> list[Record]:

@@ -33,7 +33,7 @@ def released(name: str, folder: Path) -> None:
         unpack(bundle, folder)
 
 
-def grafted(english: str, encoder: str, folder: Path) -> None:
+def with_english_head(english: str, encoder: str, folder: Path) -> None:
     """The pair table keeps what it knows of pairing. Layers that read the encoder start afresh."""
     set_seed(0)
     source, _ = load_model(english)
@@ -50,7 +50,7 @@ def grafted(english: str, encoder: str, folder: Path) -> None:
 
 def main(name: str, folder: Path, encoder: str = "FacebookAI/xlm-roberta-base") -> None:
     if name.endswith("-multilingual"):
-        grafted(name.removesuffix("-multilingual"), encoder, folder)
+        with_english_head(name.removesuffix("-multilingual"), encoder, folder)
     else:
         released(name, folder)
 

@@ -1,6 +1,6 @@
-import made
 import pool_data
 import pytest
+import synthetic
 from hypothesis import given
 from hypothesis import strategies as st
 from tiny import RECORDS, read_lines, record, triplets
@@ -96,13 +96,13 @@ def test_the_default_style_has_no_pronouns_and_weighs_complaints(write):
 
 
 def test_marks_become_labels_and_none_is_left_in_a_made_sentence():
-    row = made.read_marks("<+ {Hot} [tea] and [jam]>, but <- the [lid] fell off>.")
+    row = synthetic.read_marks("<+ {Hot} [tea] and [jam]>, but <- the [lid] fell off>.")
     assert triplets(row["mentions"]) == [
         ("tea", "Hot", "positive"),
         ("jam", "Hot", "positive"),
         ("lid", "the lid fell off", "negative"),
     ]
-    assert not set("$<>[]{}") & set("".join(x["text"] for x in made.make_sentences(2000)))
+    assert not set("$<>[]{}") & set("".join(x["text"] for x in synthetic.make_sentences(2000)))
 
 
 def test_the_teacher_gets_no_held_out_or_labelled_sentence(write, tmp_path):
@@ -142,4 +142,4 @@ def test_the_recipes_name_known_benchmarks(task, tier):
     recipe = pool_data.read_recipe(task + tier)
     names = {name for source in recipe.pop("sources") for name in pool_data.Source(**source).names}
     recipe.pop("english", None)
-    assert names.union(*recipe.values()) <= {*catalogue(), "made"}
+    assert names.union(*recipe.values()) <= {*catalogue(), "synthetic"}

@@ -8,7 +8,7 @@ from .discovery import Found, fewest_reviews, find_key_points
 from .entries import OTHER, OVERALL, KeyPoint, Topic
 from .grouping import find_bare_topics, find_topics
 from .matching import Matcher
-from .product import find_verdicts, product_pattern
+from .product import find_overall_remarks, product_pattern
 from .statements import Statements
 
 MOST_VAGUE_EXAMPLES = 100
@@ -23,15 +23,15 @@ def extended(
         discovered: The key points that were ever found, which are not to be found again.
     """
     product = product_pattern(statements)
-    free, verdicts = matcher.key_points(statements) < 0, find_verdicts(statements, product)
-    free[verdicts] = False
+    free, remarks = matcher.key_points(statements) < 0, find_overall_remarks(statements, product)
+    free[remarks] = False
     found = list(find_key_points(statements, free, [*matcher.points, *discovered], product))
 
     additions, homeless = _placed(_large_enough(found, matcher, statements), matcher, statements)
     additions += find_topics(statements, homeless, most)
     if matcher.topics == (Topic(OVERALL),):
-        verdicts = verdicts[np.argsort([len(statements.texts[x]) for x in verdicts], kind="stable")]
-        usual = verdicts[np.argsort(-statements.repeats[verdicts], kind="stable")]
+        remarks = remarks[np.argsort([len(statements.texts[x]) for x in remarks], kind="stable")]
+        usual = remarks[np.argsort(-statements.repeats[remarks], kind="stable")]
         vague = dict.fromkeys(statements.texts[row] for row in usual[:MOST_VAGUE_EXAMPLES])
         additions = additions or find_bare_topics(statements, most)
         additions.append(Topic(OVERALL, examples=tuple(vague)))

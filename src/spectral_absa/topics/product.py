@@ -1,4 +1,4 @@
-"""What is reviewed: its words make no topic, and a verdict on it no key point."""
+"""What is reviewed: its words make no topic, and a remark on it as a whole no key point."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ BRAND_SHARE, PRODUCT_SHARE = 0.03, 0.16
 """Of all aspects, that a brand and a noun need to be taken for the product."""
 ENOUGH_ENGLISH = 0.3
 """With this share of English statements, a file counts as English."""
-LONGEST_VERDICT = 50
+LONGEST_REMARK = 50
 """Characters."""
 
 
@@ -35,11 +35,11 @@ def product_pattern(statements: Statements) -> re.Pattern[str] | None:
     return re.compile(rf"\b(?:{'|'.join(spellings)})\b", re.IGNORECASE) if names else None
 
 
-def find_verdicts(statements: Statements, product: re.Pattern[str] | None) -> np.ndarray:
+def find_overall_remarks(statements: Statements, product: re.Pattern[str] | None) -> np.ndarray:
     """The rows that seem specific only because they name the product."""
     texts = enumerate(statements.texts if product else [])
     short = (
-        row for row, text in texts if len(text) <= LONGEST_VERDICT and not statements.vague[row]
+        row for row, text in texts if len(text) <= LONGEST_REMARK and not statements.vague[row]
     )
     rows = np.array([x for x in short if product and product.search(statements.texts[x])], int)
     return rows[without_product(statements, rows, product).vague > VAGUE]

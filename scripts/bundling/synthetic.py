@@ -1,4 +1,4 @@
-"""Made-up training sentences, from the patterns in recipes/made.toml."""
+"""Synthetic training sentences, from the patterns in recipes/synthetic.toml."""
 
 import random
 import re
@@ -10,7 +10,7 @@ from typing import Any
 
 from spectral_absa.data.records import Record, parse_record
 
-PATTERNS = Path(__file__).parent / "recipes/made.toml"
+PATTERNS = Path(__file__).parent / "recipes/synthetic.toml"
 SENTIMENTS = {"+": "positive", "-": "negative"}
 
 
