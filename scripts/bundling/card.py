@@ -85,9 +85,7 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
             pipeline.model.config,
             Path(folder),
             title=f"spectral-absa-{name}",
-            datasets=sorted(
-                {x["data"].removesuffix("-{}") for x in recipe["sources"]} - {"synthetic"}
-            ),
+            datasets=sorted({x["data"].removesuffix("-{}") for x in public}),
             scores=scores,
             licence="other",
             details=Template((RECIPES / f"{pool}.md").read_text("utf-8")).substitute(facts),

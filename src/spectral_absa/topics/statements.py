@@ -22,7 +22,7 @@ STOCK = 0.03
 PLAINLY_SPECIFIC = -4.0
 """The logit that takes the place of `VAGUE` for those."""
 STRAY = 0.03
-"""The share of English phrases that may look foreign by chance."""
+"""The share of foreign texts below which a file or a set of topics counts as English."""
 
 
 class Statements:
@@ -79,6 +79,7 @@ class Statements:
 
         Those that are statements here aren't encoded again.
         """
+        foreign = foreign and self.foreign.mean() > STRAY  # a few aren't worth a second encoding
         phrases = [phrase.encode(errors="replace").decode() for phrase in phrases]
         kinds = [foreign or looks_foreign(phrase) for phrase in phrases]
         if sum(kinds) <= STRAY * len(kinds):  # then only all together are long enough to tell
