@@ -87,12 +87,14 @@ def test_each_keeps_a_floor_of_accuracy(name, floor):
 
 
 def test_a_complaint_needs_no_opinion_word_and_a_fact_is_none(extract):
-    heard = [{m["sentiment"] for m in own} for own in extract(FLOOR["events"])]
-    assert heard.count({"negative"}) >= 7
+    found = [{m["sentiment"] for m in own} for own in extract(FLOOR["events"])]
+    assert found.count({"negative"}) >= 7
     assert extract(FLOOR["facts"]).count([]) >= 3
 
 
-def test_auto_hears_other_languages_and_scripts():
+@pytest.fixture(scope="module")
+def routed():
+    """What the model "auto" makes of a complaint in each language."""
     texts = {
         "es": "La sopa estaba fría y el baño muy sucio.",
         "en": "The soup was cold.",
@@ -100,13 +102,29 @@ def test_auto_hears_other_languages_and_scripts():
         "zh": "房间很脏。",
         "th": "อาหารไม่อร่อยเลย",
     }
-    found = [
-        (x["language"], x["mentions"][0]["aspect"]["text"], x["mentions"][0]["sentiment"])
-        for x in absa.load("auto").records(texts.values())
-    ]
-    aspects = "sopa", "soup", "camera", "房间", "อาหาร"
-    assert [x[:2] for x in found] == list(zip(texts, aspects, strict=True))
-    assert [x[2] for x in found].count("negative") >= 4  # it takes the Spanish soup for praise
+    return dict(zip(texts, absa.load("auto").records(texts.values()), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("language", "aspect"), [("en", "soup"), ("it", "camera"), ("zh", "房间"), ("th", "อาหาร")]
+)
+def test_auto_finds_complaints_in_each_language_and_script(routed, language, aspect):
+    found, _, sentiment = triplets(routed[language]["mentions"])[0]
+    assert (routed[language]["language"], found, sentiment) == (language, aspect, "negative")
+
+
+def test_auto_finds_the_spanish_aspect(routed):
+    found, _, _ = triplets(routed["es"]["mentions"])[0]
+    assert (routed["es"]["language"], found) == ("es", "sopa")
+
+
+@pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="the bundled multilingual model takes this sentence for praise",
+)
+def test_auto_finds_the_spanish_sentiment(routed):
+    assert routed["es"]["mentions"][0]["sentiment"] == "negative"
 
 
 def test_the_fast_ones(cli):
@@ -132,7 +150,7 @@ def test_each_is_small_and_calibrated_and_has_a_card(task, tier):
     headlines += re.search(r"mean [\w' -]+ is (\d+\.\d\d)", card.text).groups()
     assert f"{name}.md) | {' | '.join(headlines)} |" in (ROOT / "README.md").read_text("utf-8")
     [plot] = re.findall(r"!\[.*\]\((.*)\)", card.text)
-    assert (folder / plot).exists()
+    assert (folder / plot).read_bytes().startswith(b"\x89PNG")
 
     config = json.loads((folder / "config.json").read_text("utf-8"))
     if task == "aspects":
@@ -166,7 +184,7 @@ def test_the_wheel_runs_offline_outside_the_checkout(tmp_path):
         "-c", code, "analyze", "--text", TEXTS[0], "--report", "r.html", env=env, cwd=tmp_path
     )
     assert triplets(read_lines(done.stdout)[0]["mentions"]) == EXPECTED
-    assert (tmp_path / "r.html").exists()
+    assert '"aspects":["pizza","waiter"]' in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_the_readmes_python_runs(tmp_path, monkeypatch, capsys):
@@ -176,5 +194,13 @@ def test_the_readmes_python_runs(tmp_path, monkeypatch, capsys):
     )
     blocks = re.findall("```python(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     exec("\n".join(blocks), {})
-    assert "'text': 'waiter'" in capsys.readouterr().out
+    printed = re.findall(
+        r"'aspect': \{'text': '(\w+)'.*?'sentiment': '(\w+)'", capsys.readouterr().out
+    )
+    assert printed == [
+        ("pizza", "positive"),
+        ("waiter", "negative"),
+        ("screen", "positive"),
+        ("battery", "negative"),
+    ]
     assert absa.load("my-model").model.config.task == "triplets"

@@ -84,7 +84,8 @@ def test_words_cover_every_letter_in_order(text):
 
 def test_turkish_capitals_are_the_same_term():
     keys = [term_key({"text": x}) for x in ("İçecek", "içecek", "IŞIK", "ışık")]
-    assert len(set(merge_plurals(dict.fromkeys(keys, 1)).values())) == 2
+    names = merge_plurals(dict.fromkeys(keys, 1))
+    assert names[keys[0]] == names[keys[1]] != names[keys[2]] == names[keys[3]]
 
 
 @pytest.mark.parametrize(
@@ -139,7 +140,8 @@ def test_auto_opens_the_other_model_only_for_a_text_that_needs_it(opened):
     extract, mixed = absa.load("auto"), f"{TEXTS[2]} {SPANISH * 3} {TEXTS[0]}"
     english = list(extract.records([TEXTS[0], GOOGLE, "", "5/5"]))
     assert [x["language"] for x in english] == ["en", "es", None, None]
-    assert triplets(english[0]["mentions"]) == triplets(english[1]["mentions"]) != []
+    both = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
+    assert [triplets(x["mentions"]) for x in english[:3]] == [both, both, []]
     assert opened == ["triplets"]
 
     texts = [mixed, TEXTS[0], 7, mixed]
@@ -169,6 +171,7 @@ def test_classify_takes_auto_too(opened, cli):
         "classify", "--model", "auto", "--text", SPANISH, "--aspect", "habitación"
     ).records
     assert (found["language"], opened) == ("es", ["aspects", "aspects-multilingual"])
+    assert [mention["aspect"]["text"] for mention in found["mentions"]] == ["habitación"]
     assert "two models" in cli("export", "auto", "out").error
 
 

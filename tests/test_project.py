@@ -29,4 +29,5 @@ def test_every_task_has_the_same_parts():
 def test_the_docs_build_and_the_reference_has_every_export(tmp_path):
     build(load_config(str(ROOT / "mkdocs.yml"), site_dir=str(tmp_path), strict=True))
     reference = (tmp_path / "reference/index.html").read_text("utf-8")
+    assert "load" in absa.__all__
     assert [name for name in absa.__all__ if f'id="spectral_absa.{name}"' not in reference] == []

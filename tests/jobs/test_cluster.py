@@ -35,6 +35,7 @@ def assert_same(records, expected):
     found, wanted = (
         [m.pop("score") for r in side for m in r["mentions"]] for side in (records, expected)
     )
+    assert wanted
     assert records == expected
     assert found == pytest.approx(wanted, abs=1e-4)
 

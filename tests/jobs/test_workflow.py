@@ -6,6 +6,7 @@ import shutil
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from safetensors import SafetensorError
 from tiny import RECORDS, TEXTS, read_lines, record, triplets, write_jsonl
@@ -15,6 +16,12 @@ from spectral_absa.cache import cached_folder
 from spectral_absa.data.tables import table
 from spectral_absa.jobs.forms import as_answers
 
+GOLD = [list(mention.values()) for row in RECORDS for mention in row["mentions"]]
+
+
+def labels_in(frame):
+    return frame[["aspect", "opinion", "sentiment"]].dropna().to_numpy().tolist()
+
 
 def test_one_call_reads_the_file_once(trained, tmp_path, monkeypatch):
     readings, read = [], table.delimited_rows
@@ -23,7 +30,9 @@ def test_one_call_reads_the_file_once(trained, tmp_path, monkeypatch):
     outputs = {"output": tmp_path / "out.csv", "report": tmp_path / "r.html"}
     tally = absa.analyze_file(tmp_path / "in.txt", model=trained("triplets"), **outputs)
     assert (tally.texts, tally.table()["mentions"].sum(), len(readings)) == (3, 5, 1)
-    assert all(path.exists() for path in outputs.values())
+    assert labels_in(pd.read_csv(outputs["output"])) == GOLD[:5]
+    page = outputs["report"].read_text("utf-8")
+    assert '"aspects":["battery life","onion rings","pizza","waiter"]' in page
     with pytest.raises(absa.DataError, match="give `column` one of 'text'"):
         absa.analyze_file(tmp_path / "in.txt", table=absa.TableOptions("body"))
 
@@ -72,8 +81,10 @@ def test_a_run_in_which_every_row_failed_fails(cli, trained):
     write_jsonl(Path("in.jsonl"), [{"text": "Tea", "aspect": "j\x1b[2Jam"}])
     done = cli("classify", "in.jsonl", "--model", trained("aspects"), "-o", "out.jsonl")
     assert "no row could be analysed" in done.error
-    assert "error" in read_lines(Path("out.jsonl").read_text())[0]
-    assert "\x1b" not in done.err + cli("analyze", "a\x1b[2J.csv").err
+    assert "is not in the text" in read_lines(Path("out.jsonl").read_text())[0]["error"]
+    missing = cli("analyze", "a\x1b[2J.csv")
+    assert "[2J.csv" in missing.error
+    assert "\x1b" not in done.err + missing.err
 
 
 def test_a_full_disk_gets_one_line_and_loses_nothing(cli, trained, monkeypatch):
@@ -86,6 +97,7 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(cli, trained, monkeypatch):
         patch.setattr("zipfile.ZipFile.write", full)
         assert "out.xlsx can't be written (No space left on device)" in cli(*command).error
     assert "after row 5 of 5" in cli(*command).err
+    assert labels_in(pd.read_excel("out.xlsx")) == GOLD
     Path("out.xlsx.progress").write_text("no database " * 99)
     assert "delete it to start anew" in cli(*command).error
 
@@ -115,7 +127,7 @@ def test_predict_correct_train_and_score_better(cli, trained):
     )
     tasks = json.loads(Path("tasks.json").read_text())
     scores = [task["predictions"][0]["score"] for task in tasks]
-    assert scores == sorted(scores)
+    assert (len(scores), scores) == (3, sorted(scores))
     assert [x.get("value") for x in ET.parse("tasks.xml").iter("Relation")] == [
         "negative",
         "neutral",

@@ -2,6 +2,7 @@ import json
 
 import pytest
 import torch
+from huggingface_hub.errors import StrictDataclassError
 from safetensors.torch import load_file
 from tiny import FAMILIES, RECORDS, VARIANTS, new_pipeline
 from torch.testing import assert_close
@@ -21,6 +22,7 @@ CASES += [(task, "roberta", settings) for task, settings in VARIANTS]
 
 def rows_and_collator(pipeline):
     rows = encode_dataset(RECORDS, pipeline.tokenizer, pipeline.model.config).to_list()
+    assert rows
     return rows, AbsaCollator(pipeline.tokenizer)
 
 
@@ -43,6 +45,7 @@ def test_scores_are_the_same_alone_in_a_batch_and_reloaded(
 
     for index, row in enumerate(rows):
         alone = logits(pipeline.model, collate([row]), 0)
+        assert all(part.numel() for part in alone)
         assert_close(logits(reloaded, collate(rows), index), alone, atol=1e-4, rtol=0)
     stored = (tmp_path / "config.json").read_text()
     assert json.loads(stored).items() >= settings.items()
@@ -132,7 +135,7 @@ def test_a_frozen_encoder_stays_frozen_after_loading(task, roberta, tmp_path):
 def test_bad_settings_are_refused_on_every_route(roberta):
     with pytest.raises(ValueError, match="nearest is 'num_directions'"):
         PairTableTripletModel.from_encoder(roberta, num_direction=2)
-    with pytest.raises(Exception, match="band must be one of"):
+    with pytest.raises(StrictDataclassError, match="band must be one of"):
         RobertaForSpectralAspectClassification.from_pretrained(roberta, band=[40, 60])
 
 
@@ -142,17 +145,17 @@ def test_a_newer_format_is_refused_by_name(trained, tmp_path):
     (tmp_path / "config.json").write_text(
         json.dumps(config | {"format_version": 99, "graph_metric": "new"})
     )
-    with pytest.raises(OSError, match="format version 99"):
+    with pytest.raises(spectral_absa.ModelError, match="format version 99"):
         spectral_absa.load(tmp_path)
 
 
 @pytest.mark.parametrize("weight", [0, 3])
-def test_aesc_learns_the_aspects_squares_or_else_all_cells(roberta, weight):
+def test_aesc_learns_the_aspects_diagonal_blocks_or_else_all_cells(roberta, weight):
     pipeline = new_pipeline("aesc", roberta, aesc_square_weight=weight)
     rows, collate = rows_and_collator(pipeline)
     output = pipeline.model(**collate(rows[1:2]))  # "Cold , greasy onion rings ."
     tags, cells = output.tag_logits[0].log_softmax(-1), output.pair_logits[0].log_softmax(-1)
-    square = cells[3:5, 3:5, 1].sum()
+    block = cells[3:5, 3:5, 1].sum()
     others = cells[..., 0].sum() - cells[3:5, 3:5, 0].sum()
-    pairs = weight * square if weight else 0.5 * (square + others)
+    pairs = weight * block if weight else 0.5 * (block + others)
     assert_close(output.loss, -(tags[range(6), [3, 0, 3, 1, 2, 0]].sum() + pairs) / 6)

@@ -44,14 +44,17 @@ def test_the_aesc_model_overfits(trained):
 
 
 def test_kinds_of_input(extract):
-    expected = list(map(triplets, extract(TEXTS)))
+    expected = list(map(gold, RECORDS))
     data = Dataset.from_dict({"text": TEXTS})
     for inputs in iter(TEXTS), tuple(TEXTS), data, data["text"]:
         assert list(map(triplets, extract(inputs))) == expected
     assert triplets(next(extract(itertools.repeat(TEXTS[0])))) == expected[0]
     assert (extract(""), extract([]), extract([" \n", "\u200b"])) == ([], [], [[], []])
-    for wrong in None, [3], b"bytes", {"review": "x"}, data.to_pandas().add_prefix("my "):
-        with pytest.raises(ValueError, match=r"must be a string|no 'text'"):
+    for wrong in None, [3], b"bytes":
+        with pytest.raises(ValueError, match="must be a string"):
+            extract(wrong)
+    for wrong in {"review": "x"}, data.to_pandas().add_prefix("my "):
+        with pytest.raises(ValueError, match="no 'text'"):
             extract(wrong)
 
 
@@ -67,7 +70,8 @@ def test_a_long_text_is_read_to_its_end(extract):
 
 def test_a_sentence_without_end_is_read_in_windows(classify, roberta):
     text = "the pizza and the soup " * 150
-    assert len(classify({"text": text, "aspects": ["soup"]})) == 150
+    found = classify({"text": text, "aspects": ["soup"]})
+    assert [m["aspect"]["start"] for m in found] == [18 + 23 * i for i in range(150)]
     [record] = new_pipeline("aesc", roberta, max_words=12).records([text])
     starts = [m["aspect"]["start"] for m in record["mentions"]] + [
         o["start"] for o in record["opinions"]
@@ -108,7 +112,10 @@ def test_bad_aspects_are_named(classify, aspects, cause):
 
 @pytest.fixture(scope="module")
 def talkative(encoders):
-    return [new_pipeline("triplets", encoders(family)) for family in ("roberta", "bert")]
+    pipelines = [new_pipeline("triplets", encoders(family)) for family in ("roberta", "bert")]
+    for pipeline in pipelines:
+        assert any(pipeline(TEXTS)), "a model that finds nothing has no offsets to check"
+    return pipelines
 
 
 @given(st.text(max_size=40) | st.text("ab '.,(é\u0301😀好<br>&\n\ud83d", max_size=60))
@@ -123,7 +130,7 @@ def test_offsets_index_the_text_as_given(talkative, text):
 
 
 def test_a_cache_runs_each_sentence_once(extract, monkeypatch):
-    expected, sizes, forward = triplets(extract(TEXTS[0])), [], extract.model.compute_logits
+    expected, sizes, forward = gold(RECORDS[0]), [], extract.model.compute_logits
     monkeypatch.setattr(
         extract.model,
         "compute_logits",

@@ -11,6 +11,7 @@ from transformers import Trainer, TrainingArguments
 import spectral_absa as absa
 from spectral_absa import loading
 
+FOUND = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
 ELSEWHERE = """
 import json, sys
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
@@ -55,7 +56,7 @@ def test_the_usual_calls_without_this_package(trained, tmp_path):
     best = {"label": ours["sentiment"], "score": pytest.approx(ours["score"], abs=1e-5)}
     assert (found["stock"], found["called"], found["layers"]) == (best, [best], [2, 1])
     assert found["own"][0]["score"] == best["score"]
-    assert [aspect for aspect, *_ in triplets(found["endpoint"])] == ["WAITER"]
+    assert triplets(found["endpoint"]) == [("WAITER", "RUDE", "negative")]
     modes = {path.stat().st_mode for path in folders[1].iterdir() if path.is_file()}
     assert len(modes) == 1
 
@@ -79,7 +80,8 @@ def test_aspects_in_the_call_and_their_plurals(trained):
     assert triplets(extract(TEXTS[0], aspects=["waiter", "tea"])) == [
         ("waiter", "rude", "negative")
     ]
-    assert len(extract(TEXTS[1], aspects=["onion ring"], num_workers=2, truncation=True)) == 2
+    found = extract(TEXTS[1], aspects=["onion ring"], num_workers=2, truncation=True)
+    assert triplets(found) == [("onion rings", x, "negative") for x in ("Cold", "greasy")]
     found = classify("Knives, batteries, boxes.", aspects=["knife", "battery", "box"])
     assert [aspect for aspect, *_ in triplets(found)] == ["Knives", "batteries", "boxes"]
 
@@ -97,7 +99,8 @@ def test_pandas(trained):
 
 def test_a_dtype_and_a_device_map(trained):
     extract = absa.load(trained("triplets"), dtype=torch.bfloat16, device_map="cpu")
-    assert (extract.model.dtype, len(extract(TEXTS[0]))) == (torch.bfloat16, 2)
+    assert extract.model.dtype == torch.bfloat16
+    assert triplets(extract(TEXTS[0])) == FOUND
 
 
 def test_the_table_gives_its_encoders_states_and_attentions(roberta):
@@ -133,6 +136,7 @@ def test_running_out_of_memory_halves_the_batches(trained, monkeypatch):
 
     monkeypatch.setattr(extract.model, "compute_logits", cramped)
     assert list(map(triplets, extract(texts))) == list(map(triplets, expected))
+    assert triplets(expected[0])[:2] == FOUND
     assert failures
     failures.clear()
     extract(texts)
@@ -142,6 +146,7 @@ def test_running_out_of_memory_halves_the_batches(trained, monkeypatch):
 def test_reading_ahead_keeps_the_order_and_the_errors(trained):
     extract, texts = absa.load(trained("triplets")), [f"{x} {i}" for i in range(60) for x in TEXTS]
     expected = list(map(triplets, extract(texts)))
+    assert len(set(map(tuple, expected))) > 1
     extract.analyzer.runtime.is_concurrent = True
     assert list(map(triplets, extract(texts))) == expected
     with pytest.raises(ValueError, match="must be a string"):
@@ -153,6 +158,7 @@ def test_the_encoder_in_bfloat16(task, trained):
     exact, half = (absa.load(trained(task), backend=name) for name in ("torch", "torch-bf16"))
     assert half.model.base_model.dtype == torch.bfloat16
     assert [*map(triplets, half(RECORDS))] == [*map(triplets, exact(RECORDS))]
+    assert all(half(RECORDS[:4]))
 
 
 @pytest.mark.parametrize(

@@ -48,13 +48,22 @@ def test_the_graph_and_the_frequencies(roberta):
     assert "".join(seen.tokens[slice(*seen.aspect)]) == "waiter"
     assert seen.graphs.shape == (2, len(seen.tokens), len(seen.tokens))
     assert np.flatnonzero(seen.kept).tolist() == [4, 5, 6, 7]
-    [seen] = absa.explain(new_pipeline("aspects", roberta, frequency_filter="auto"), "Tea", "tea")
+
+
+def test_the_selector_keeps_the_frequencies_above_its_threshold(roberta):
+    pipeline = new_pipeline("aspects", roberta, frequency_filter="auto")
+    [seen] = absa.explain(pipeline, "Tea", "tea")
     assert np.array_equal(seen.kept, seen.keep_probabilities > 0.65)
+    pipeline.model.head.frequencies.threshold = median = float(np.median(seen.keep_probabilities))
+    [seen] = absa.explain(pipeline, "Tea", "tea")
+    assert np.array_equal(seen.kept, seen.keep_probabilities > median)
+    assert (seen.kept.sum(), len(seen.kept)) == (25, 51)
 
 
 def test_the_table_and_its_rectangles(trained):
     first, second = absa.explain(absa.load(trained("triplets")), TEXTS[3])
-    assert (len(first.rectangles), second.rectangles) == (2, [((1, 2), (2, 5), "negative")])
+    assert first.rectangles == [((3, 4), (1, 2), "positive"), ((6, 7), (1, 2), "positive")]
+    assert second.rectangles == [((1, 2), (2, 5), "negative")]
     assert second.words[2:5] == ["was", "n't", "clean"]
     assert second.table[1, 2:5].argmax(-1).tolist() == [1, 1, 1]
 
@@ -71,3 +80,4 @@ def test_pictures(cli, trained, aspect):
         )
     assert Path("a.PNG").read_bytes().startswith(b"\x89PNG")
     assert "&lt;</text>" in Path("a.svg").read_text()
+    assert ("Edges out of the aspect" if aspect else "The pair table") in Path("a.svg").read_text()

@@ -1,4 +1,4 @@
-"""Each graph takes seconds to build, so a test checks all that it can on one."""
+"""Each ONNX model takes seconds to build, so a test checks all that it can on one."""
 
 import shutil
 import sys
@@ -44,6 +44,7 @@ def test_any_encoder_and_head_give_torchs_scores(family, encoders, tmp_path):
     pipeline.tokenizer.save_pretrained(tmp_path)
     fast = absa.load(tmp_path, backend="onnx")
     fast.model.forward = None  # torch has no part in it
+    assert scores(pipeline(ASKED)).shape == (2 + 1 + 18 + 2, 3)
     for batch_size in 1, None:
         assert scores(fast(ASKED, batch_size)) == pytest.approx(scores(pipeline(ASKED)), abs=1e-4)
 
@@ -60,6 +61,7 @@ def test_threads_that_take_whole_batches_keep_the_order(task, items, trained):
     expected = [m["score"] for mentions in fast(items) for m in mentions]
     fast.analyzer.runtime.threads = 2
     found = [m["score"] for mentions in fast(items * 9, 1) for m in mentions]
+    assert len(set(expected)) > 1
     assert found == pytest.approx(expected * 9, abs=1e-4)
 
 
@@ -87,19 +89,21 @@ def test_triplets(trained, cli):
         },
     ],
 )
-def test_the_graph_holds_the_whole_table(settings, roberta, tmp_path):
+def test_the_onnx_model_holds_the_whole_table(settings, roberta, tmp_path):
     pipeline = new_pipeline("triplets", roberta, **settings)
     pipeline.save_pretrained(tmp_path)
     runtime = absa.ModelOptions(tmp_path, backend="onnx").open().runtime
     for texts in TEXTS, ["Soup"], ["好吃 好", LONG]:
         rows = [pipeline.analyzer.processor.table_inputs(text)[0][0] for text in texts]
         [found] = runtime.map(dict, [pad_arrays([row | {"style_ids": 1} for row in rows], 1)])
-        for name, expected in pipeline.model.eval().compute_logits(**pad_batch(rows, 1)).items():
+        logits = pipeline.model.eval().compute_logits(**pad_batch(rows, 1))
+        assert logits.keys() >= {"tag_logits", "pair_logits"}
+        for name, expected in logits.items():
             assert found[name] == pytest.approx(expected.detach().numpy(), abs=1e-4), name
 
 
 @pytest.mark.parametrize("task", ["aspects", "triplets"])
-def test_the_command_runs_a_cached_graph_without_torch(task, trained, tmp_path):
+def test_the_command_runs_a_cached_onnx_model_without_torch(task, trained, tmp_path):
     texts = [*TEXTS, "<s> soup </s> 😍", "", LONG]
     (tmp_path / "in.csv").write_text("\n".join(["text,n", *(f'"{x}",1' for x in texts)]), "utf-8")
     pipeline = absa.load(trained(task), backend="onnx-int8")
@@ -110,6 +114,7 @@ def test_the_command_runs_a_cached_graph_without_torch(task, trained, tmp_path):
     found = read_lines(python("-c", code, *command, tmp_path / "in.csv", *options).stdout)
     if task == "aspects":
         texts = [{"text": x, "aspects": ["soup"] * ("soup" in x)} for x in texts]
+    assert found[3]["mentions"][0]["aspect"]["text"] == "soup"
     for record, mentions in zip(found, pipeline(texts), strict=True):
         assert triplets(record["mentions"]) == triplets(mentions)
         assert [m["score"] for m in record["mentions"]] == pytest.approx(
@@ -117,7 +122,7 @@ def test_the_command_runs_a_cached_graph_without_torch(task, trained, tmp_path):
         )
 
 
-def test_exported_graphs_run_in_onnx_runtime_alone(trained, cli, tmp_path):
+def test_exported_models_run_in_onnx_runtime_alone(trained, cli, tmp_path):
     assert cli("export", trained("triplets"), "out", "--onnx").status == 0
     import onnxruntime  # after the package has switched its telemetry off
 
@@ -126,14 +131,16 @@ def test_exported_graphs_run_in_onnx_runtime_alone(trained, cli, tmp_path):
     batch = {name: batch[name] for name in ("input_ids", "attention_mask")}
     expected = model.encoder(**batch)[0].detach().numpy()
     for name, tolerance in ("model.onnx", 1e-4), ("model_int8.onnx", 0.2):
-        graph = tmp_path / "out/onnx" / name
+        file = tmp_path / "out/onnx" / name
         feed = {name: value.numpy() for name, value in batch.items()}
-        [states] = onnxruntime.InferenceSession(graph).run(["last_hidden_state"], feed)
+        [states] = onnxruntime.InferenceSession(file).run(["last_hidden_state"], feed)
         assert states == pytest.approx(expected, abs=tolerance)
-        assert sys.prefix.encode() not in graph.read_bytes()
+        assert sys.prefix.encode() not in file.read_bytes()
 
 
-def test_new_weights_get_a_new_graph_and_a_wrong_graph_is_refused(trained, tmp_path, monkeypatch):
+def test_new_weights_get_a_new_onnx_model_and_a_wrong_one_is_refused(
+    trained, tmp_path, monkeypatch
+):
     folder = shutil.copytree(trained("aspects"), tmp_path / "model")
     old = onnx_cache.cached_onnx(folder, "onnx")
     model, _ = absa.load_model(trained("aspects"))

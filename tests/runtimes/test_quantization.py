@@ -16,9 +16,9 @@ def test_a_scale_is_fixed_only_where_no_token_is_an_outlier(outlier, is_fixed, t
     expected = layers(tokens).detach()
 
     quantize(layers, lambda: layers(tokens))
-    graph, names = tmp_path / "model.onnx", {"input_names": ["x"], "output_names": ["y"]}
-    torch.onnx.export(layers.eval(), (tokens,), graph, verbose=False, **names)
-    [found] = OnnxRuntime(graph, 1).map(dict, [{"x": tokens.numpy()}])
+    file, names = tmp_path / "model.onnx", {"input_names": ["x"], "output_names": ["y"]}
+    torch.onnx.export(layers.eval(), (tokens,), file, verbose=False, **names)
+    [found] = OnnxRuntime(file, 1).map(dict, [{"x": tokens.numpy()}])
     errors = torch.from_numpy(found["y"]) - expected
     assert (layers[0].step is not None) == is_fixed
     assert (errors.norm(dim=-1) / expected.norm(dim=-1)).max() < 0.05

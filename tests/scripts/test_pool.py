@@ -95,14 +95,16 @@ def test_the_default_style_has_no_pronouns_and_weighs_complaints(write):
     ]
 
 
-def test_marks_become_labels_and_none_is_left_in_a_made_sentence():
+def test_marks_become_labels_and_none_is_left_in_a_synthetic_sentence():
     row = synthetic.read_marks("<+ {Hot} [tea] and [jam]>, but <- the [lid] fell off>.")
     assert triplets(row["mentions"]) == [
         ("tea", "Hot", "positive"),
         ("jam", "Hot", "positive"),
         ("lid", "the lid fell off", "negative"),
     ]
-    assert not set("$<>[]{}") & set("".join(x["text"] for x in synthetic.make_sentences(2000)))
+    text = "".join(x["text"] for x in synthetic.make_sentences(2000))
+    assert text
+    assert not set("$<>[]{}") & set(text)
 
 
 def test_the_teacher_gets_no_held_out_or_labelled_sentence(write, tmp_path):
@@ -142,4 +144,5 @@ def test_the_recipes_name_known_benchmarks(task, tier):
     recipe = pool_data.read_recipe(task + tier)
     names = {name for source in recipe.pop("sources") for name in pool_data.Source(**source).names}
     recipe.pop("english", None)
+    assert names
     assert names.union(*recipe.values()) <= {*catalogue(), "synthetic"}

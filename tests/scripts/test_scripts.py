@@ -124,23 +124,23 @@ class Spy:
 def test_variants_and_their_labels():
     tea = record("The tea was cold .", ("tea", "cold", "negative"))
     records = parse_records([RECORDS[0], tea, record("It was not bad", ("It", "bad", "positive"))])
-    made = {
+    by_kind = {
         name: [(variant.record["text"], triplets(variant.checked)) for variant in variants]
         for name, variants in make_variants(records).items()
     }
     pizza, waiter = ("pizza", "great", "positive"), ("waiter", "rude", "negative")
-    assert made["mixed polarity"] == [(TEXTS[0], [pizza, waiter])]
-    assert made["negation"] == [
+    assert by_kind["mixed polarity"] == [(TEXTS[0], [pizza, waiter])]
+    assert by_kind["negation"] == [
         ("The pizza was not great but the waiter was rude.", [("pizza", "not great", "negative")]),
         ("The pizza was great but the waiter was not rude.", [("waiter", "not rude", "positive")]),
         ("The tea was not cold .", [("tea", "not cold", "positive")]),
     ]
-    assert [checked for _, checked in made["another aspect flipped"]] == [[waiter], [pizza]]
-    assert made["an unrelated clause"][0] == (
+    assert [checked for _, checked in by_kind["another aspect flipped"]] == [[waiter], [pizza]]
+    assert by_kind["an unrelated clause"][0] == (
         "The pizza was great but the waiter was rude, but the tea was cold .",
         [pizza, waiter],
     )
-    text, checked = made["a list"][0]
+    text, checked = by_kind["a list"][0]
     assert sorted(checked) == [pizza, ("tea", "cold", "negative"), waiter]
     assert text == ", ".join(f"{opinion} {aspect}" for aspect, opinion, _ in checked) + "."
 
@@ -186,6 +186,7 @@ def test_setup_refuses_an_old_python_and_replaces_its_environment(tmp_path):
     program(venv / "bin/python", "exit 1")
     program(venv / "bin/pip", "exit 0")
     (venv / "pyvenv.cfg").touch()
-    assert "isn't Python 3.11 or later" in setup(venv / "bin/python").stderr
+    refused = setup(venv / "bin/python")
+    assert (refused.returncode, "isn't Python 3.11 or later" in refused.stderr) == (2, True)
     program(tmp_path / "recent", 'echo "$@"')
     assert f"-m venv --clear {venv}" in setup(tmp_path / "recent").stdout

@@ -26,12 +26,14 @@ def client(trained):
 
 
 def test_the_routes_give_what_the_pipelines_give(client, trained):
-    assert client.post("/analyze", json={"inputs": TEXTS[:2]}).json() == absa.load(
-        trained("triplets")
-    )(TEXTS[:2])
+    found = client.post("/analyze", json={"inputs": TEXTS[:2]}).json()
+    assert found == absa.load(trained("triplets"))(TEXTS[:2])
+    assert triplets(found[0]) == FOUND
     asked = {"inputs": TEXTS[0], "parameters": {"aspects": ["waiter"]}}
     assert triplets(client.post("/classify", json=asked).json()) == [("waiter", None, "negative")]
-    assert [client.get(path).status_code for path in ("/health", "/")] == [200, 200]
+    health, page = client.get("/health"), client.get("/")
+    assert (health.status_code, health.json()) == (200, {"routes": ["analyze", "classify"]})
+    assert (page.status_code, "<form>" in page.text) == (200, True)
     assert client.get("/openapi.json").json()["paths"].keys() == {
         "/analyze",
         "/classify",

@@ -141,7 +141,7 @@ def test_export_keeps_what_is_there(trained, tmp_path):
     [
         ("model.safetensors", "can't be opened"),
         ("tokenizer_config.json", "no tokenizer"),
-        ("config.json", "config.json"),
+        ("config.json", "needs a valid config.json"),
     ],
 )
 def test_an_incomplete_folder_is_refused(file, message, trained, tmp_path):
@@ -151,9 +151,10 @@ def test_an_incomplete_folder_is_refused(file, message, trained, tmp_path):
 
 
 def test_a_checkpoint_has_one_file_of_code_which_holds_only_its_own_model(trained):
-    for task, other in ("aspects", "class TableGRU"), ("triplets", "class GraphLayer"):
+    classes = {"aspects": "class GraphLayer", "triplets": "class TableGRU"}
+    for task, own in classes.items():
         [code] = trained(task).glob("*.py")
-        assert other not in code.read_text("utf-8")
+        assert [x for x in classes.values() if x in code.read_text("utf-8")] == [own]
 
 
 def test_comments_and_docstrings_are_no_part_of_the_caches_key(tmp_path, monkeypatch):

@@ -38,7 +38,9 @@ def test_they_are_found_and_can_be_switched_off(model, cli, tmp_path):
     assert triplets(extract(text, implicit=False)) == both[:1]
     [found] = cli("analyze", "--model", model, "--text", text, "--no-implicit").records
     assert triplets(found["mentions"]) == both[:1]
-    assert cli("analyze", "--model", model, "--text", text, "--report", "r.html").status == 0
+    [found] = cli("analyze", "--model", model, "--text", text, "--report", "r.html").records
+    assert triplets(found["mentions"]) == both
+    assert '"aspects":["(the whole)","soup"]' in (tmp_path / "r.html").read_text("utf-8")
     assert absa.explain(extract, "Works great!")[0].rectangles == [((0, 2), (0, 2), "positive")]
 
 
@@ -79,7 +81,7 @@ def test_a_source_without_them_is_no_evidence_against_them(roberta, tmp_path):
     assert learns == [True, True, False]
 
 
-def test_a_square_counts_as_one_of_its_rows(roberta):
+def test_a_diagonal_block_counts_as_one_of_its_rows(roberta):
     pipeline = new_pipeline("triplets", roberta, implicit_aspects=True)
     rows = absa.encode_dataset(IMPLICIT[:1], pipeline.tokenizer, pipeline.model.config)
     output = pipeline.model(**absa.AbsaCollator(pipeline.tokenizer)(rows.to_list()))
@@ -97,9 +99,10 @@ def test_a_trained_model_can_take_them_on(trained, tmp_path, caplog):
     assert "2 labels can't be learned: the aspect is implicit (see the setting" in caplog.text
     short |= {"implicit_aspects": True, "labels": ["negative", "neutral", "positive"]}
     absa.train("triplets", IMPLICIT, tmp_path / "b", model=trained("triplets"), settings=short)
-    before, after = absa.load(trained("triplets")), absa.load(tmp_path / "b", implicit=False)
+    after = absa.load(tmp_path / "b", implicit=False)
     assert after.model.config.implicit_aspects
-    assert [*map(triplets, after(TEXTS))] == [*map(triplets, before(TEXTS))]
+    gold = [[tuple(mention.values()) for mention in row["mentions"]] for row in RECORDS]
+    assert [*map(triplets, after(TEXTS))] == gold
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 3), st.integers(0, 2)), max_size=4))

@@ -43,7 +43,7 @@ def model(roberta, tmp_path_factory):
     return folder
 
 
-def test_they_are_heard_with_their_clause_and_can_be_switched_off(model, cli):
+def test_they_are_found_with_their_clause_and_can_be_switched_off(model, cli):
     found = absa.load(model)(TEXTS)
     assert list(map(triplets, found)) == FOUND
     assert [mention.get("opinion_implied") for mention in found[1]] == [None, True]

@@ -24,6 +24,7 @@ from tiny import record, write_jsonl
 
 import spectral_absa as absa
 from spectral_absa.data.records import parse_record
+from spectral_absa.topics import statements
 from spectral_absa.topics.runs import with_key_points
 
 
@@ -66,7 +67,7 @@ def test_a_title_has_no_name_number_or_emoji():
     assert not {"gareth", "priya", "monica"} & set(titles.split())
 
 
-def test_the_product_is_no_topic_and_a_verdict_on_it_no_key_point():
+def test_the_product_is_no_topic_and_an_overall_remark_on_it_no_key_point():
     opinions = ["bad", "awful", "terrible", "too hot", "far too hot", "much too hot"] * 6
     rows = [record(f"The sauna is {x}.", ("sauna", x, "negative")) for x in opinions]
     found = absa.Topics.discover(map(parse_record, rows))
@@ -91,6 +92,7 @@ def test_labels_with_no_polarity_still_get_topics():
     rows = [record(f"The {x} was adequate.", (x, "adequate", "3")) for x in ["soup", "parking"] * 2]
     rows += [record(f"The {x} was okay.", (x, "okay", "3")) for x in ["soup", "parking"]]
     found = discovered(list(map(parse_record, rows)))
+    assert None not in grouped(found, "topic")
     assert sorted(map(sorted, grouped(found, "topic").values())) == [
         [f"The {x} was adequate", f"The {x} was okay"] for x in ("parking", "soup")
     ]
@@ -154,10 +156,13 @@ def test_a_run_writes_the_key_points_of_its_report(cli, trained):
     counted = mentions.groupby(["key_point", "topic"])["row"].nunique().to_dict()
     assert counted == sheet.set_index(["key_point", "topic"])["reviews"].to_dict()
     assert sheet["key_point"].tolist() == ["The waiter was rude", "The pizza was great"]
+    assert sheet["reviews"].tolist() == [8, 8]
     assert done.err.index("What to fix first") < done.err.index("The waiter was rude")
 
 
-def test_a_custom_encoder_gives_the_vectors():
-    found = absa.Topics.discover(RESULTS, encoder="sentence-transformers/all-MiniLM-L6-v2")
-    rows = found.assign(RESULTS)
+def test_a_custom_encoder_gives_the_vectors(monkeypatch):
+    name, used, encode = "sentence-transformers/all-MiniLM-L6-v2", set(), statements.encode
+    monkeypatch.setattr(statements, "encode", lambda *x: used.add(x[2]) or encode(*x))
+    rows = absa.Topics.discover(RESULTS, encoder=name).assign(RESULTS)
+    assert used == {name}
     assert grouped(rows)[title_of(rows, FLOOR[0])] == set(FLOOR)

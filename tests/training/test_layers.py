@@ -43,7 +43,8 @@ def test_the_kept_layers_are_the_lowest_also_in_a_bundle(family, tmp_path):
     for name in "m", "unpacked":
         after = absa.load(tmp_path / name).model.base_model.state_dict()
         assert {layer for key in after for layer in re.findall(r"\d+", key)[:1]} == {"0", "1"}
-        assert all(torch.equal(after[key], before[key]) for key in after if ".layer" in f".{key}")
+        layers = [key for key in after if ".layer" in f".{key}"]
+        assert {torch.equal(after[key], before[key]) for key in layers} == {True}
 
 
 @pytest.mark.parametrize("setting", ["freeze_layers", "keep_layers"])

@@ -67,7 +67,7 @@ def test_settings_reach_the_saved_config(cli, data, roberta, task, settings):
     ("setting", "message"),
     [
         ("graph_metrc=cosine", "nearest is 'graph_metric'"),
-        ("graph_metric=dot", "graph_metric"),
+        ("graph_metric=dot", "'graph_metric' expected one of"),
         ("num_graph_layers=-1", "at least 0"),
         ("band=top", "band must be one of"),
         ("fp16=no", "true or false"),
@@ -101,6 +101,7 @@ def test_dev_data_chooses_and_the_card_reports_it(cli, data, trained):
     card = ModelCard.load("m/README.md")
     scores = json.loads(cli("evaluate", "--model", "m", "--data", data, "--json").out)
     assert {r.metric_type: r.metric_value / 100 for r in card.data.eval_results} == scores
+    assert scores.keys() == {"precision", "recall", "f1"}
     assert (card.data.library_name, card.data.datasets) == ("transformers", ["data"])
     assert "for 2 steps" in card.text
     assert str(data.parent.parent) not in card.content
@@ -109,6 +110,7 @@ def test_dev_data_chooses_and_the_card_reports_it(cli, data, trained):
     assert "--overwrite" in cli(*command).error
     assert_close(weights("m"), before, rtol=0, atol=0)
     assert cli(*command, "--overwrite", *sets(max_steps=1)).status == 0
+    assert "for 1 steps" in ModelCard.load("m/README.md").text
 
 
 @pytest.mark.parametrize("task", ["aspects", "triplets"])
@@ -224,11 +226,8 @@ def test_the_examples(example, task, trained, data, tmp_path, monkeypatch, capsy
     runpy.run_path(EXAMPLES / f"{example}.py")
     old, new = weights(trained(task)), weights(tmp_path / "m")
     assert new.keys() == old.keys()
-    assert not any(
-        torch.equal(new[key], old[key])
-        for key in new
-        if key.endswith(("query.weight", "classifier.weight"))
-    )
+    for ending in "query.weight", "classifier.weight":
+        assert {torch.equal(new[key], old[key]) for key in new if key.endswith(ending)} == {False}
     assert min(absa.evaluate_pipeline(absa.load(tmp_path / "m"), RECORDS).values()) > 0.8
     assert example != "with_trainer" or "f1': 1.0" in capsys.readouterr().out
 
@@ -248,6 +247,7 @@ def test_a_users_own_files_are_not_replaced(roberta, tmp_path):
     (tmp_path / "README.md").write_text("Mine")
     with pytest.raises(FileExistsError, match=r"README\.md would be replaced"):
         absa.train("aspects", RECORDS, tmp_path, encoder=roberta)
+    assert (tmp_path / "README.md").read_text() == "Mine"
 
 
 def test_two_runs_on_one_folder_are_kept_apart(roberta, tmp_path):
