@@ -52,3 +52,11 @@ def test_stored_results_open_whole(ending):
     expected = read_lines((RESULTS / "results.jsonl").read_text())
     assert essence(absa.read_results(RESULTS / f"results.{ending}")) == essence(expected)
     assert {row["text"] for row in absa.read_dataset(RESULTS / f"results.{ending}")} == set(TEXTS)
+
+
+def test_a_stored_pipeline_gets_the_decoded_triplets_that_it_reads():
+    """With `trust_remote_code`, a checkpoint's own pipeline may be given this release's model."""
+    extract = absa.load(STORED / "format-2/triplets")
+    [(row, _)] = extract.analyzer.processor.table_inputs(TEXTS[0])
+    batch = absa.AbsaCollator(extract.tokenizer)([row])
+    assert {"triplets", "scores"} <= extract.model(**batch, output_triplets=False).keys()

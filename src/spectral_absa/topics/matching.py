@@ -19,7 +19,7 @@ JOINS_TOPIC = 0.35
 JOINS_TOPIC_ALONE = 0.5
 """The same where the topic has key points, which have taken the plain cases already."""
 PULL = 3
-"""The weight of a topic's statements against each of its phrases."""
+"""The weight of a topic's statements against that of all its phrases together."""
 FEWEST_SEEN = 50
 """Statements that it takes to pull."""
 PRIOR_PHRASES = 30
@@ -158,13 +158,13 @@ class TopicMatcher:
 
 def _pulled(known: np.ndarray, parts: list[slice], seen: np.ndarray) -> np.ndarray:
     """Steps of soft k-means from the phrases, in which far statements belong to no topic."""
-    moved = known
+    moved, sizes = known, np.array([part.stop - part.start for part in parts])
     for _ in range(2):
         cosines = moved @ seen.T
         weights = np.exp(12 * (np.array([cosines[part].max(0) for part in parts]) - 0.3))
         weights /= 1 + weights.sum(0)
         means = weights @ seen / (2 + weights.sum(1, keepdims=True))
-        moved = unit(known + PULL * means.repeat([x.stop - x.start for x in parts], axis=0))
+        moved = unit(known + (PULL * means / sizes[:, None]).repeat(sizes, axis=0))
     return moved
 
 
