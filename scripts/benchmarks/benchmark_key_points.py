@@ -2,7 +2,7 @@
 
     python scripts/benchmarks/benchmark_key_points.py DATA WORK [MEASURE]...
 
-DATA holds mini-bar, oposum, patient-survey and skytrax; docs/topics.md gives their sources.
+DATA holds mini-bar, oposum, patient-survey and skytrax; docs/key-points.md gives their sources.
 Results go to docs/key_points.json.
 
 `reading` needs a reader's judgements. It takes them from judgements.json beside this script, and
