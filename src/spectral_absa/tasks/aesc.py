@@ -9,10 +9,10 @@ from ..decoding.tagging import ABSENT
 from ..models.pair_table.configuration import PairTableTripletConfig
 from ..models.pair_table.modeling import PairTableTripletModel
 from ..text.inputs import Features
-from .base import Defaults, label_index
+from .base import label_index
 from .calibrators import fit_slopes
 from .metrics import AescMetric, compute_aesc_metrics
-from .table_rows import SMALL_TABLE, Target, character_rows, table_rows
+from .table_rows import TABLE_DEFAULTS, Target, character_rows, table_rows
 
 CONFIG = PairTableTripletConfig
 MODEL = PairTableTripletModel
@@ -20,14 +20,7 @@ SETTINGS: dict[str, Any] = {"task": "aesc", "implicit_aspects": False, "implied_
 TERMS = ("aspect",)
 UNSCORED = frozenset({CONFLICT})
 OTHER_OUTPUTS = 1  # "not a pair"
-DEFAULTS = Defaults(
-    batch_size=8,
-    fewest_epochs=10,
-    head_learning_rate=1e-3,
-    best_by="f1",
-    student=SMALL_TABLE,
-    taught=("term_threshold",),
-)
+DEFAULTS = TABLE_DEFAULTS._replace(from_teacher=("term_threshold",))
 
 fit_calibration = fit_slopes
 compute_metrics = compute_aesc_metrics

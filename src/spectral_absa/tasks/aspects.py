@@ -33,7 +33,7 @@ def encode(
     records: list[Record], tokenizer: Any, config: Any, lost: Counter[str]
 ) -> Iterator[Features]:
     """A row for each sentence that has aspects, with a label for each."""
-    is_taught = any(
+    has_teacher = any(
         m.get("teacher_probabilities") for record in records for m in record["mentions"]
     )
     for record in records:
@@ -43,11 +43,13 @@ def encode(
             {(offsets(m["aspect"]), label_index(m["sentiment"], config)) for m in explicit}
         )
         spans = [span for span, _ in targets]
-        taught: Any = {offsets(m["aspect"]): m.get("teacher_probabilities") or {} for m in explicit}
+        soft_labels: Any = {
+            offsets(m["aspect"]): m.get("teacher_probabilities") or {} for m in explicit
+        }
         for features, indexes in aspect_inputs(record["text"], spans, tokenizer, config):
             labels = [targets[index][1] for index in indexes]
-            if is_taught:
-                own = (taught[spans[index]] for index in indexes)
+            if has_teacher:
+                own = (soft_labels[spans[index]] for index in indexes)
                 features["teacher_probabilities"] = [
                     [x.get(label, 0) for label in config.labels] for x in own
                 ]

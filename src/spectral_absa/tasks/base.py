@@ -23,7 +23,7 @@ class Defaults(NamedTuple):
     """The score that chooses the epoch."""
     student: Mapping[str, Any] = MappingProxyType({})
     """The settings of a new student."""
-    taught: tuple[str, ...] = ()
+    from_teacher: tuple[str, ...] = ()
     """The settings that a student takes from its teacher."""
 
 

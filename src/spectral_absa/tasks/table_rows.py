@@ -28,10 +28,16 @@ from ..text.inputs import IGNORE, Features, TableInputs
 from ..text.passages import Passage, words_under
 from ..text.sentences import Offsets
 from ..text.spans import Span
-from .base import offsets, style_of
+from .base import Defaults, offsets, style_of
 
-SMALL_TABLE = {"num_layers": 1, "table_size": 64, "num_directions": 2}
-SMALL_TABLE |= {"use_char_lstm": False, "use_word_embeddings": False}
+TABLE_DEFAULTS = Defaults(
+    batch_size=8,
+    fewest_epochs=10,
+    head_learning_rate=1e-3,
+    best_by="f1",
+    student={"num_layers": 1, "table_size": 64, "num_directions": 2}
+    | {"use_char_lstm": False, "use_word_embeddings": False},
+)
 
 
 class Target(NamedTuple):
@@ -65,7 +71,7 @@ def table_rows(
     """A labelled input for each passage."""
     table_inputs = TableInputs(tokenizer, config)
     labelled = zip(records, labels_implicit(records), labels_implied(records), strict=True)
-    is_taught = any("teacher_probabilities" in record for record in records)
+    has_teacher = any("teacher_probabilities" in record for record in records)
     for record, implicit_labelled, implied_labelled in labelled:
         inputs = table_inputs(record["text"])
         own = targets(record, config)
@@ -74,7 +80,7 @@ def table_rows(
         soft_labels = record.get("teacher_probabilities", [])
         soft_labels = soft_labels if len(soft_labels) == len(inputs) else [{}] * len(inputs)
         for (features, passage), triplets, soft in zip(inputs, labels, soft_labels, strict=True):
-            features |= _soft_labels(soft, len(passage.words), config) if is_taught else {}
+            features |= _soft_labels(soft, len(passage.words), config) if has_teacher else {}
             lost.update(["a term overlaps another"] * _untagged(triplets, len(passage.words)))
             if is_partial:
                 triplets.append(OPINIONS_UNLABELLED)

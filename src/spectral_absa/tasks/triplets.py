@@ -9,10 +9,10 @@ from ..models.pair_table.configuration import PairTableTripletConfig
 from ..models.pair_table.modeling import PairTableTripletModel
 from ..text.inputs import Features
 from ..text.spans import make_span
-from .base import Defaults, label_index
+from .base import label_index
 from .calibrators import fit_slopes
 from .metrics import TripletMetric, compute_triplet_metrics
-from .table_rows import SMALL_TABLE, Target, character_rows, table_rows
+from .table_rows import TABLE_DEFAULTS, Target, character_rows, table_rows
 
 CONFIG = PairTableTripletConfig
 MODEL = PairTableTripletModel
@@ -20,13 +20,8 @@ SETTINGS: dict[str, Any] = {"task": "triplets"}
 TERMS = ("aspect", "opinion")
 UNSCORED: frozenset[str] = frozenset()
 OTHER_OUTPUTS = 1  # "not a pair"
-DEFAULTS = Defaults(
-    batch_size=8,
-    fewest_epochs=10,
-    head_learning_rate=1e-3,
-    best_by="f1",
-    student=SMALL_TABLE,
-    taught=("implicit_aspects", "implied_opinions", "implied_thresholds", "term_threshold"),
+DEFAULTS = TABLE_DEFAULTS._replace(
+    from_teacher=("implicit_aspects", "implied_opinions", "implied_thresholds", "term_threshold")
 )
 
 fit_calibration = fit_slopes

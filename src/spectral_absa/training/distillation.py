@@ -133,8 +133,8 @@ def distill(
 
 def _student_settings(config: Any, is_new: bool) -> Settings:
     defaults = find_task(config.task).DEFAULTS
-    taught = "labels", "split_sentences", "max_words", "text_rules", *defaults.taught
-    return {name: getattr(config, name) for name in taught} | dict(
+    inherited = "labels", "split_sentences", "max_words", "text_rules", *defaults.from_teacher
+    return {name: getattr(config, name) for name in inherited} | dict(
         defaults.student if is_new else {}
     )
 
