@@ -58,7 +58,8 @@ class ModelOptions:
         """The model, ready for text. It is called like a pipeline, and has its `records`."""
         filters = Filters(self.min_score, self.implicit, self.implied_opinions)
         topics = None if self.topics is None else Topics.of(self.topics)
-        backend, name = self._chosen_backend(), ROUTES.get(str(self.name), self.name)
+        backend = self._chosen_backend()
+        name = ROUTES[str(self.name)] if self.name in ROUTES else self.name
         checkpoint = find_checkpoint(name, self.revision, self.token)
         open_runtime = self._open_onnx if backend in ONNX_FILES else self._open_torch
         processor, runtime = open_runtime(checkpoint, backend)

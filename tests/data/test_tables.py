@@ -269,3 +269,15 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(TypeError, match="not JSON serializable"):
         write_records([{"text": "a"}, {"text": object()}], tmp_path / "a.jsonl")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.jsonl", "old")]
+
+
+def test_long_names_above_numbers_are_a_header(tmp_path):
+    lines = [
+        "Id,Mark,Free text,Information given to you by the staff",
+        "1,4,The nurse was kind to us all,",
+        "2,1,We waited for five hours in a corridor,1",
+    ]
+    (tmp_path / "survey.csv").write_text("\n".join(lines))
+    with open_source(tmp_path / "survey.csv") as source:
+        table = Table(source, TableOptions())
+        assert (table.text_column, table.total) == ("Free text", 2)

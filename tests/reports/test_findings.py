@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 import spectral_absa as absa
 from spectral_absa.reports.contrasts import Segment, Subject, significant_contrasts
 from spectral_absa.reports.drivers import fit_drivers
-from spectral_absa.reports.findings import Findings
+from spectral_absa.reports.findings import Findings, percent
 from spectral_absa.reports.reviews import Reviews
 
 TOPICS = ["Food", "Seat", "Wifi", "Crew"]
@@ -136,3 +136,7 @@ def test_the_tables_are_those_of_pandas(tmp_path):
     assert list(sheets) == ["topics", "aspects", "groups", "periods", "reviews", "findings"]
     assert sheets["reviews"]["Seat"].notna().tolist() == frame["Seat"].tolist()
     assert set(sheets["topics"]["net"]) == {-1}
+
+
+def test_half_a_per_cent_rounds_up_as_on_the_page():
+    assert (percent(130 / 2000), percent(0.125), percent(0.014)) == ("7%", "13%", "1.4%")

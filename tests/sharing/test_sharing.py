@@ -28,7 +28,7 @@ from transformers import Trainer, TrainingArguments
 triplets, aspects = sys.argv[1:]
 assert main(["push", triplets, "me/command", "--private"]) == 0
 model, tokenizer = absa.load_model(aspects)
-model.push_to_hub("me/method")
+model.save_pretrained("saved", push_to_hub=True, repo_id="me/method")
 arguments = TrainingArguments("out", hub_model_id="me/trainer")
 Trainer(model, arguments, absa.AbsaCollator(tokenizer)).push_to_hub()
 print(json.dumps(absa.load("me/command")("The battery life is just average.")))

@@ -74,9 +74,9 @@ def evaluate(
     has_topics = any(m.get("topic") for record in records for m in record["mentions"])
     has_aspects = any(m["aspect"] for record in records for m in record["mentions"])
     if topics == "auto" or (not topics and has_topics and not has_aspects):
-        pipeline.analyzer.topics = Topics.from_labels(records)
+        pipeline.topics = Topics.from_labels(records)
     elif topics:
-        pipeline.analyzer.topics = Topics.of(topics)
+        pipeline.topics = Topics.of(topics)
     elif has_topics:
         logger.info("The data has categories too; --topics scores them")
 

@@ -76,6 +76,9 @@ def analyze_file(
     """
     wanted = output if isinstance(output, Outputs) else Outputs(output, **outputs)
     model, table = _model_options(model, aspects), table or TableOptions()
+    if wanted.topics is None:  # the journal holds no topics, so that they may change
+        wanted = replace(wanted, topics=model.topics)
+    model = replace(model, topics=None)
     wanted.check(Path(file))
     with ExitStack() as stack:
         source = stack.enter_context(open_source(file, table.encoding))

@@ -69,7 +69,7 @@ class AbsaPreTrainedModel(PushWithTokenizer, PreTrainedModel):
         model.apply_freezing()
         return (model, report) if wants_report else model
 
-    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> Any:
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         """As in transformers, with one module of code that runs the model without this package."""
         package = __name__.partition(".")[0]  # a user's subclass is saved as the model it extends
         model: Any = next(
@@ -82,7 +82,10 @@ class AbsaPreTrainedModel(PushWithTokenizer, PreTrainedModel):
         self.config.custom_pipelines = {self.pipeline_class.task_name: pipeline}
         Path(save_directory).mkdir(parents=True, exist_ok=True)
         Path(save_directory, f"{MODULE}.py").write_text(standalone_code(model.__module__), "utf-8")
-        return super().save_pretrained(save_directory, *args, **kwargs)
+        pushes = kwargs.pop("push_to_hub", False)  # transformers would upload only its own files
+        super().save_pretrained(save_directory, *args, **kwargs)
+        if pushes:
+            self.push_to_hub(kwargs.pop("repo_id", Path(save_directory).name), **kwargs)
 
     @classmethod
     def register_for_auto_class(cls, auto_class: Any = None) -> None:

@@ -34,6 +34,20 @@ class AbsaPipeline(Pipeline):
             batch_size=self._batch_size,
         )
 
+    @property
+    def config(self) -> Any:
+        """The model's settings."""
+        return self.model.config
+
+    @property
+    def topics(self) -> Any:
+        """The `Topics` that mentions are matched to, if any."""
+        return self.analyzer.topics
+
+    @topics.setter
+    def topics(self, topics: Any) -> None:
+        self.analyzer.topics = topics
+
     def __call__(self, inputs: Any, *args: Any, **options: Any) -> Any:
         """The mentions in one input, or in each of many."""
         return self.analyzer(inputs, *args, **options)

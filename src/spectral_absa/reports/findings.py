@@ -100,7 +100,11 @@ class Findings:
     def _drivers(self) -> Iterator[Finding]:
         drivers = [(Subject("key_point", title), x) for title, x in self.key_point_drivers.items()]
         drivers += [(Subject(self.by, x.subject), x) for x in self.drivers]
-        for subject, driver in after_bonferroni(drivers, [driver.p for _, driver in drivers]):
+        sure = after_bonferroni(drivers, [driver.p for _, driver in drivers])
+        # The most rating points lost in all come first, not a steep drop in a handful of reviews.
+        for subject, driver in sorted(
+            sure, key=lambda x: x[1].effect * len(self.complaints.get(x[0], ()))
+        ):
             if driver.effect < 0 and subject.name not in GENERAL:
                 text = (
                     f"Complaints {_about(subject)} go with a rating {-driver.effect:.1f} lower "
@@ -196,4 +200,6 @@ def percent(share: float) -> str:
     """With a decimal where a whole number would hide the share."""
     if 0 < share < 0.0005:
         return "<0.1%"
-    return f"{share:.1%}" if 0 < share < 0.02 else f"{share:.0%}"
+    return (
+        f"{share:.1%}" if 0 < share < 0.02 else f"{int(100 * share + 0.5)}%"
+    )  # as the page rounds

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..errors import ModelError
 from ..hub.bundled import FOLDER
+from ..runtimes.hardware import limit_threads
 
 BUNDLES = {
     False: FOLDER / "statements/english.safetensors",
@@ -108,6 +109,7 @@ def open_encoder(foreign: bool = False) -> Any:
     """A bundled encoder. Its first use downloads the public one that it was tuned from."""
     from .network import StatementNetwork  # takes seconds
 
+    limit_threads()
     return StatementNetwork.unpack(BUNDLES[foreign]).requires_grad_(False)
 
 

@@ -113,8 +113,17 @@ def _find_header(lines: list[Line], source: Source, options: TableOptions) -> in
     index = next(
         i for i, line in enumerate(lines) if line.width >= min(width, 2) and _wide(line, width)
     )
-    is_row = is_like_the_rest(lines[index].cells, [line.cells for line in lines[index + 1 :]])
-    return index if looks_like_header(lines[index]) and not is_row else None
+    top, below = lines[index], [line.cells for line in lines[index + 1 :]]
+    has_names = looks_like_header(top) or _names_values(top, below)
+    return index if has_names and not is_like_the_rest(top.cells, below) else None
+
+
+def _names_values(line: Line, below: list[list[Any]]) -> bool:
+    """Whether a line has words above several columns of numbers or dates, however long it is."""
+    columns = ([x for x in column if not is_blank(x)] for column in zip_longest(*below))
+    pairs = zip(line.cells, columns, strict=False)
+    named = [own for name, own in pairs if own and not is_blank(name) and all(map(is_value, own))]
+    return len(named) > 1 and not any(map(is_value, line.cells))
 
 
 def _wide(line: Line, width: int) -> bool:

@@ -6,7 +6,7 @@ function pointItem(point, largest) {
     svg("rect", { width: 100 * count / largest, height: 4 }));
   const trend = point.trend && html("p", { class: `note ${point.trend.detail && point.trend.word}` },
     point.trend.detail ? `${capital(point.trend.word)}. ${point.trend.detail}` : "No clear change over time");
-  const facts = [point.topic, point.rating && `${legend.ratingColumn}: ${point.rating}`].filter(Boolean);
+  const facts = [point.topic, point.rating && `rating: ${point.rating}`].filter(Boolean);
   return html("li", {},
     html("div", { class: "point" },
       html("h3", { dir: "auto" }, title),
@@ -30,7 +30,7 @@ function drawKind(kind, points) {
   showNext();
   const { headings, ranking, coverage } = legend.opening;
   const rated = points.some((point) => point.rating)
-    ? " The rating is compared with that of reviews that say the same otherwise, with a 95% interval." : "";
+    ? ` The rating (column \u201c${legend.ratingColumn}\u201d) is compared with that of similar reviews without the complaint, with a 95% interval.` : "";
   return html("section", { class: kind },
     html("h2", {}, headings[kind]),
     html("p", { class: "note" }, kind === "complaint" ? `${ranking} ${coverage}${rated}` : ranking),

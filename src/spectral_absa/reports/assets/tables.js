@@ -30,7 +30,10 @@ const columnNames = (by) =>
 // `title` names the row in the dialogs that its numbers open.
 function subjectRow(heading, title, { found, score }, total, attributes = {}) {
   const byLabel = groupBy(found, (mention) => mention.label);
-  const opinions = rank(found.filter((mention) => mention.opinion >= 0), "opinion");
+  // Complaints often have no opinion word, so a faulted subject's commonest words would be praise.
+  const commonest = Math.max(...[...byLabel.values()].map((own) => own.length));
+  const typical = found.filter((mention) => byLabel.get(mention.label).length === commonest);
+  const opinions = rank(typical.filter((mention) => mention.opinion >= 0), "opinion");
   return html("tr", attributes,
     html("th", { scope: "row" }, heading),
     html("td", { "data-name": "in all" }, opener(number(found.length), title, found)),
