@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from spectral_absa import read_recipe
+
 Results = dict[str, Any]
 """What each finished run measured, by its name."""
 
@@ -29,7 +31,8 @@ def cells(grid: dict[str, Any], table: dict[str, Any]) -> Iterator[list[list[Run
     """For each row, for each data set, a run for each seed."""
     for own in table["rows"]:
         row = table | own
-        shared = table["settings"] | own.get("settings", {})
+        recipe = read_recipe(row["recipe"]) if "recipe" in row else {}
+        shared = table["settings"] | recipe | own.get("settings", {})
         by_data = row.get("by_data", [{}] * len(row["data"]))
         yield [
             [

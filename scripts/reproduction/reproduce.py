@@ -2,7 +2,7 @@
 
     python scripts/reproduction/reproduce.py --only "Spectral classifier / roberta-base, high band"
 
-Each run trains on its own benchmark's training split alone, and dev data chooses its epoch.
+Each run trains on its own benchmark's training split alone. Dev data, if any, chooses its epoch.
 Finished runs are kept beside the page, and a run that was cut short resumes.
 """
 
@@ -40,7 +40,7 @@ class EveryEpoch(TrainerCallback):
         self.test = test
         self.scores: list[dict[str, float]] = []
 
-    def on_evaluate(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_epoch_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         pipeline = kwargs["model"].as_pipeline(kwargs["processing_class"])
         scores = percent(absa.evaluate_pipeline(pipeline, self.test))
         state.log_history.append({"test": scores})  # a checkpoint keeps that
@@ -55,7 +55,7 @@ def percent(scores: dict[str, float]) -> dict[str, float]:
 
 def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
     folder, start = work / re.sub(r"\W+", "-", run.name), time.process_time()
-    train, dev = read_training_data([run.data], run.data)
+    train, dev = read_training_data([run.data], run.data if run.row.get("dev", True) else None)
     test = absa.read_dataset(run.data, "test").to_list()
     task, encoder, epochs = run.row["task"], run.row["encoder"], EveryEpoch(test)
     on_dev = absa.train(
@@ -63,7 +63,7 @@ def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
         without(train, test + dev),
         folder,
         encoder=encoder,
-        dev=without(dev, test),
+        dev=without(dev, test) or None,
         settings=run.settings | {"bf16": bf16},
         overwrite=True,
         callbacks=[epochs] if task == "aspects" else [],
