@@ -100,6 +100,17 @@ def test_dates(cells):
     assert (dates.column, dates.days[0]) == ("Date", date(2025, 2, 1))
 
 
+def test_a_column_with_both_orders_is_read_where_that_is_clear():
+    def days(cells):
+        return find_dates([{"date": cell} for cell in cells], None, None, "file").days
+
+    british, american, either = ["28/02/2025"] * 30, ["9/21/2025"] * 30, ["01/02/2025"]
+    joined = days(british + either + british + either + american + either + american)
+    assert joined[30::31] == [date(2025, 2, 1), None, date(2025, 1, 2)]
+    shuffled = days(["28/02/2025", "01/02/2025", "27/02/2025", "9/21/2025"])
+    assert shuffled == [date(2025, 2, 28), None, date(2025, 2, 27), date(2025, 9, 21)]
+
+
 def test_an_open_date_order_is_asked_for():
     rows = [{"when": "01/02/2025"}]
     with pytest.raises(ValueError, match="`date_order`"):

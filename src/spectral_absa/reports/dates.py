@@ -5,8 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import compress
 from typing import Any, NamedTuple
 
+import pandas as pd
 from dateutil import parser
 
 from ..data.records import OWN_KEYS
@@ -14,6 +16,9 @@ from ..data.tables.columns import find_column, fold
 from ..data.tables.rows import is_blank
 
 logger = logging.getLogger(__name__)
+
+LONG_RUN = 50
+"""Dates that show their order, for each switch of the order within a column."""
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?)(?!\d)|$)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
@@ -53,8 +58,9 @@ def find_dates(
     else:
         return None
     cells, is_named = [str(record.get(column)).strip() for record in records], _is_named(column)
-    day_first = order == "dmy" if order else _is_day_first(cells, column, source)
-    return Dates(column, [_parse(cell, day_first, is_named) for cell in cells])
+    if not order:
+        return Dates(column, _infer_days(cells, column, source))
+    return Dates(column, [_parse(cell, order == "dmy", is_named) for cell in cells])
 
 
 def _is_named(column: str) -> bool:
@@ -72,23 +78,35 @@ def _holds_dates(column: str, sample: Sequence[Mapping[str, Any]], share: float)
     return len(dated) > share * len(cells)
 
 
-def _is_day_first(cells: list[str], column: str, source: str) -> bool:
-    proof: dict[bool, str] = {}
-    doubtful = None
-    for cell in cells:
-        if match := _YEAR_LAST.match(cell):
-            first, second = int(match[1]), int(match[3])
-            if (first > 12) != (second > 12):
-                proof[first > 12] = match[0]
-            elif first != second and match[2] != ".":  # nobody writes the month first with dots
-                doubtful = match[0]
-    if len(proof) == 2 or (doubtful and not proof):
-        example = " and ".join(proof.values()) or doubtful
-        raise ValueError(
-            f"{source}: does the day or the month come first in {column!r}, as in {example}? "
-            "Give `date_order` dmy or mdy"
-        )
-    return next(iter(proof), True)
+def _infer_days(cells: list[str], column: str, source: str) -> list[date | None]:
+    """Dates such as 28/02/2022 show the order of day and month for those that leave it open.
+
+    A column that was joined from several exports may have both orders. An open date then follows
+    the dates around it, if the orders come in long runs, and is otherwise left unread.
+    """
+    is_named = _is_named(column)
+    readings = [(_parse(x, True, is_named), _parse(x, False, is_named)) for x in cells]
+    is_open = [bool(dmy and mdy and dmy != mdy) for dmy, mdy in readings]
+    day_first = [bool(dmy) if bool(dmy) != bool(mdy) else None for dmy, mdy in readings]
+    shown = pd.Series(day_first, dtype="boolean")
+    if not shown.count():
+        # Nobody writes the month first with dots.
+        if example := next((x for x in compress(cells, is_open) if "." not in x[:3]), None):
+            raise ValueError(
+                f"{source}: does the day or the month come first in {column!r}, as in {example}? "
+                "Give `date_order` dmy or mdy"
+            )
+        return [dmy for dmy, _ in readings]
+    before, after = shown.ffill().bfill(), shown.bfill().ffill()
+    switches = (before != before.shift()).sum()
+    is_known = (before == after) & (LONG_RUN * switches <= shown.count())
+    days = [dmy or mdy for dmy, mdy in readings]
+    for row in compress(range(len(cells)), is_open):
+        days[row] = readings[row][0 if before[row] else 1] if is_known[row] else None
+    if switches:
+        unread = sum(day is None for day in compress(days, is_open))
+        logger.info("%r mixes day-first and month-first dates; %d can't be told", column, unread)
+    return days
 
 
 @lru_cache(4096)
