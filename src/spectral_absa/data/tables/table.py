@@ -8,23 +8,21 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 from weakref import finalize
 
-import pyarrow
-import pyarrow.parquet
 from pyarrow.types import is_temporal
 
-from ...errors import DataError, first_line
-from ..column_types import ColumnKinds, ColumnTypes, scalar_types
-from ..files import Source, check_unpacked_size
+from ...errors import DataError
+from ..column_types import ColumnKinds, ColumnTypes
+from ..files import Source
 from .columns import find_column, find_text_column, names_text
 from .delimited import delimited_rows
 from .json_rows import is_json, json_rows
 from .nesting import text_path, unnest
+from .parquet import PARQUET, parquet_rows
 from .rows import Row, TableOptions, plain_value
 from .sheets import sheet_rows
 from .web_pages import is_web_page, page_tables
 from .workbooks import COMPOUND_FILE, ZIP, workbook_rows
 
-PARQUET = b"PAR1"
 BINARY_FORMATS = (PARQUET, ZIP, COMPOUND_FILE)
 _UNREADABLE = (b"%PDF", b"<?xm", b"{\\rt")
 
@@ -101,7 +99,7 @@ class Table:
         if self.is_workbook:
             return workbook_rows(source, options)
         if source.magic == PARQUET:
-            return _parquet_rows(source, self.types)
+            return parquet_rows(source, self.types)
         if source.suffix == ".parquet" or source.magic in _UNREADABLE:
             cause = "this format can't be read; use CSV, Excel, JSON, Parquet or plain text"
             raise DataError.at(source.name, cause)
@@ -116,19 +114,3 @@ class Table:
             return chain(head, rows)
         self._nested_text_column = ".".join(path)
         return unnest(chain(head, rows), path, source)
-
-
-def _parquet_rows(source: Source, types: ColumnTypes) -> Iterator[Row]:
-    """Also notes the types of the columns of numbers and times."""
-    try:
-        with pyarrow.parquet.ParquetFile(source.path, buffer_size=2**20, pre_buffer=False) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            check_unpacked_size(source, sum(group.total_byte_size for group in groups))
-            if len(set(names := file.schema_arrow.names)) < len(names):
-                raise DataError.at(source.name, "two columns have the same name; rename one")
-            types |= scalar_types(file.schema_arrow)
-            rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
-            for number, cells in enumerate(rows, start=1):
-                yield Row(source.place(number, "row"), cells)
-    except (pyarrow.ArrowException, OSError) as error:
-        raise DataError.at(source.name, f"damaged Parquet ({first_line(error)})") from None
