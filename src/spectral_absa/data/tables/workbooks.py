@@ -3,14 +3,16 @@
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from typing import Any, BinaryIO
 
 import openpyxl
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import DataError, first_line
 from ..files import Source, check_unpacked_size
+from .far_cells import close_up, is_sparse, sheet_parts
 from .header import Line
 from .rows import Row, TableOptions
 from .sheets import sheet_rows
@@ -28,10 +30,17 @@ Gaps = dict[tuple[str, int], dict[int, str | None]]
 def workbook_rows(source: Source, options: TableOptions) -> Iterator[Row]:
     """The rows of the sheet with the texts."""
     try:
-        gaps = _gaps(source) if source.magic == ZIP else {}
-        with source.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
-            sheets = {x.name: list(_lines(book.get_sheet_by_name(x.name), gaps)) for x in tabs}
+        with source.path.open("rb") as file:
+            stream, gaps, numbers = (
+                _prepare(file, source) if source.magic == ZIP else (file, {}, [])
+            )
+            stream.seek(0)
+            with CalamineWorkbook.from_filelike(stream) as book:
+                tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+                sheets = {
+                    tab.name: list(_lines(book.get_sheet_by_name(tab.name), gaps, numbers))
+                    for tab in tabs
+                }
     except DataError:
         raise
     except Exception as error:  # a damaged workbook fails in any of several libraries' ways
@@ -41,13 +50,29 @@ def workbook_rows(source: Source, options: TableOptions) -> Iterator[Row]:
     return sheet_rows(sheets, source, options, hidden)
 
 
-def _lines(sheet: CalamineSheet, gaps: Gaps) -> Iterator[Line]:
-    grid = [list(map(_value, row)) for row in sheet.to_python(skip_empty_area=False)]
+def _prepare(file: BinaryIO, source: Source) -> tuple[BinaryIO, Gaps, list[int]]:
+    """What calamine is to read, what it will miss, and the rows' numbers if they have changed."""
+    numbers: list[int] = []
+    with zipfile.ZipFile(file) as archive:
+        check_unpacked_size(source, sum(member.file_size for member in archive.infolist()))
+        has_gaps = has_far_cells = False
+        for sheet in map(archive.read, sheet_parts(archive)):
+            has_gaps |= bool(_ERROR_OR_BARE_FORMULA.search(sheet))
+            has_far_cells |= is_sparse(sheet)
+        if has_far_cells:
+            file, numbers = close_up(archive)
+    return file, _gaps(file) if has_gaps else {}, numbers
+
+
+def _lines(sheet: CalamineSheet, gaps: Gaps, numbers: Sequence[int]) -> Iterator[Line]:
+    grid = _grid(sheet)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         if top < len(grid) and left < len(grid[top]):
             is_title = top == bottom and sum(cell is not None for cell in grid[top]) == 1
+            width = len(grid[top][left : right + 1])
             for cells in [] if is_title else grid[top : bottom + 1]:
-                cells[left : right + 1] = [grid[top][left]] * len(cells[left : right + 1])
+                cells += [None] * (left - len(cells))
+                cells[left : left + width] = [grid[top][left]] * width
     last_gap = max((number for name, number in gaps if name == sheet.name), default=0)
     grid += [[] for _ in range(len(grid), last_gap)]
     for number, cells in enumerate(grid, start=1):
@@ -55,9 +80,21 @@ def _lines(sheet: CalamineSheet, gaps: Gaps) -> Iterator[Line]:
         for column, code in missing.items():
             cells += [None] * (column + 1 - len(cells))
             cells[column] = code
-        line = Line(number, cells, _NO_VALUE if None in missing.values() else None)
+        shown = numbers[number - 1] if number <= len(numbers) else number
+        line = Line(shown, cells, _NO_VALUE if None in missing.values() else None)
         if line.width or line.error:
             yield line
+
+
+def _grid(sheet: CalamineSheet) -> list[list[Any]]:
+    """From the cell A1 on. An empty row has no cells."""
+    if sheet.end is None:
+        return []
+    width = sheet.end[1] + 1
+    return [
+        [] if row.count("") == len(row) else [*[None] * (width - len(row)), *map(_value, row)]
+        for row in sheet.iter_rows()
+    ]
 
 
 def _value(cell: Any) -> Any:
@@ -66,16 +103,11 @@ def _value(cell: Any) -> Any:
     return None if cell == "" else cell
 
 
-def _gaps(source: Source) -> Gaps:
-    """What calamine gives as blank. Finding it takes openpyxl, which is slow, so look first."""
-    with zipfile.ZipFile(source.path) as archive:
-        check_unpacked_size(source, sum(member.file_size for member in archive.infolist()))
-        parts = (name for name in archive.namelist() if re.search(r"worksheets/.*\.xml$", name))
-        if not any(_ERROR_OR_BARE_FORMULA.search(archive.read(part)) for part in parts):
-            return {}
+def _gaps(stream: BinaryIO) -> Gaps:
+    """What calamine gives as blank. Finding it takes openpyxl, which is slow."""
     gaps: Gaps = {}
     for (name, written), (_, stored) in zip(
-        _cells(source, False), _cells(source, True), strict=True
+        _cells(stream, False), _cells(stream, True), strict=True
     ):
         is_bare = written.data_type == "f" and stored.value is None and stored.data_type == "n"
         if is_bare or stored.data_type == "e":
@@ -83,10 +115,12 @@ def _gaps(source: Source) -> Gaps:
     return gaps
 
 
-def _cells(source: Source, stored_values: bool) -> Iterator[tuple[str, Any]]:
-    with source.path.open("rb") as stream:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we don't read
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=stored_values)
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # some programs state a size that would cut the sheet short
-            yield from ((sheet.title, cell) for row in sheet.iter_rows() for cell in row)
+def _cells(stream: BinaryIO, stored_values: bool) -> Iterator[tuple[str, Any]]:
+    stream.seek(0)
+    with warnings.catch_warnings(action="ignore"):  # about styles, which we don't read
+        book = openpyxl.load_workbook(
+            BytesIO(stream.read()), read_only=True, data_only=stored_values
+        )
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # some programs state a size that would cut the sheet short
+        yield from ((sheet.title, cell) for row in sheet.iter_rows() for cell in row)
