@@ -10,9 +10,14 @@ import pyarrow as pa
 
 ColumnTypes = dict[str, pa.DataType]
 
+
+class _LongInteger:
+    """Stands for an integer that a float would round."""
+
+
 _ARROW_TYPES: list[tuple[set[type], pa.DataType]] = [
     ({bool}, pa.bool_()),
-    ({int}, pa.int64()),
+    ({int, _LongInteger}, pa.int64()),
     ({int, float}, pa.float64()),
     ({date}, pa.date32()),
     ({date, datetime}, pa.timestamp("us")),
@@ -27,12 +32,17 @@ class ColumnKinds(dict[str, set[type]]):
     def add(self, cells: Mapping[str, Any]) -> None:
         """Take in a row."""
         for name, cell in cells.items():
-            too_large = isinstance(cell, int) and abs(cell) >= 2**63
-            self.setdefault(name, set()).add(str if too_large else type(cell))
+            self.setdefault(name, set()).add(_kind(cell))
 
     def arrow_types(self) -> ColumnTypes:
         """A column of mixed or nested values is one of text."""
         return {name: _arrow_type(kinds - {type(None)}) for name, kinds in self.items()}
+
+
+def _kind(cell: Any) -> type:
+    if isinstance(cell, int) and abs(cell) > 2**53:
+        return _LongInteger if abs(cell) < 2**63 else str
+    return type(cell)
 
 
 def _arrow_type(kinds: set[type]) -> pa.DataType:

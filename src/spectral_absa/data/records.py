@@ -1,12 +1,13 @@
 """The one record format, shared by training data and predictions."""
 
+import json
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from ..errors import DataError
 from ..text.spans import Span, locate, make_span, text_order
+from .spellings import unify_spellings
 
 OWN_KEYS = ("text", "mentions", "opinions", "error")
 """Any other key of a record is one of the user's own columns."""
@@ -136,17 +137,8 @@ def placed_records(
             faults.append(DataError.at(place, f"a field is missing or of another type ({error!r})"))
     if faults:
         raise DataError.of(faults)
-    _unify_case([mention for _, record in placed for mention in record["mentions"]])
+    unify_spellings([mention for _, record in placed for mention in record["mentions"]])
     return placed
-
-
-def _unify_case(mentions: list[Mention]) -> None:
-    """Give each label its commonest spelling, and among equals the one in lower case."""
-    counts = Counter(mention["sentiment"] for mention in mentions)
-    rising = sorted(counts, key=lambda label: (counts[label], label.islower()))
-    spellings = {label.strip().casefold(): label for label in rising}
-    for mention in mentions:
-        mention["sentiment"] = spellings[mention["sentiment"].strip().casefold()]
 
 
 def _mention(text: str, raw: object) -> Mention:
@@ -168,6 +160,8 @@ def _mention(text: str, raw: object) -> Mention:
         mention["opinion"] = opinion or _span(text, {"start": 0, "end": len(text)})
     if raw.get("topic") is not None:
         mention["topic"] = str(raw["topic"])
+    if isinstance(more := raw.get("more_topics"), str):  # as a table's cell holds them
+        mention["more_topics"] = json.loads(more) if more.startswith("[") else [more]
     return mention
 
 

@@ -1,17 +1,21 @@
 """Saved results back to records."""
 
-import math
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from typing import Any
 
 from ..data.files import open_source
-from ..data.formats.labelled_tables import unescaped_cells, with_long_texts
-from ..data.formats.mention_rows import MENTION_COLUMNS, unflatten
-from ..data.records import parse_record
+from ..data.formats.result_columns import ResultColumns, Review
+from ..data.formats.result_rows import NEEDED_COLUMNS, missing_columns, read_reviews, row_record
+from ..data.label_checks import typos
+from ..data.records import Record, parse_record
+from ..data.spellings import label_key, unify_spellings
 from ..data.tables import Row, Table, TableOptions
-from ..data.tables.rows import is_blank
+from ..data.tables.columns import listing
 from ..errors import DataError
+from ..models.configuration import SENTIMENTS
+from ..text.spans import text_order
 
 
 def read_results(
@@ -20,49 +24,76 @@ def read_results(
     """Read what `analyze` or `classify` wrote.
 
     Args:
-        path: In any output format. A spreadsheet may have been sorted, or given new rows.
+        path: In any output format. In a spreadsheet, rows and columns may have been moved or
+            added, and labels retyped in any letter case.
         options: The sheet or the encoding, where the file leaves them open.
 
     Returns:
         The records, with their own columns and without scores.
     """
-    options, records = options or TableOptions(), []
+    options = options or TableOptions()
     with open_source(path, options.encoding) as source:
         table = Table(source, options)
-        is_nested = "mentions" in table.columns
-        for rows in ([row] for row in table) if is_nested else _rows_by_review(table):
-            try:
-                records.append(_record(rows, table))
-            except ValueError as error:
-                raise DataError.at(rows[0].place, error) from None
+        missing = missing_columns(table)
+        is_nested = any(isinstance(cells.get("mentions"), list) for cells in table.sample)
+        if is_nested or not table.total:
+            records = list(map(_nested_record, table))
+        elif missing:
+            raise DataError.at(source.name, _why_no_results(missing))
+        else:
+            records = _sheet_records(read_reviews(table))
+    unify_spellings([mention for record in records for mention in record["mentions"]])
     return records
 
 
-def _rows_by_review(table: Table) -> list[list[Row]]:
-    """Wherever sorting has put them. A new row with no number goes by its text."""
-    rows = with_long_texts(list(table), "text")
-    numbered = [row for row in rows if not is_blank(row.cells.get("row"))]
-    numbers = {str(row.cells.get("text")): row.cells["row"] for row in reversed(numbered)}
-    reviews = defaultdict(list)
-    for row in rows:
-        text, number = str(row.cells.get("text")), row.cells.get("row")
-        reviews[str(numbers.get(text, "") if is_blank(number) else number), text].append(row)
-    in_order = sorted(reviews, key=lambda key: int(key[0]) if key[0].isdecimal() else math.inf)
-    return [reviews[key] for key in in_order]
+def _why_no_results(missing: list[str]) -> str:
+    if len(missing) < len(NEEDED_COLUMNS) / 2:
+        return f"results need the column {listing(missing)}; put it back, or analyze the texts anew"
+    return "these are no results; analyze the texts, with `report`"
 
 
-def _record(rows: list[Row], table: Table) -> dict[str, Any]:
-    if error := next((row.error for row in rows if row.error), None):
-        raise ValueError(error)
-    record = dict(rows[0].cells)
-    if "mentions" not in record:
-        if not record.keys() >= {"row", "text", *MENTION_COLUMNS}:
-            raise ValueError("these are no results; analyze the texts, with `report`")
-        cells = [unescaped_cells(row, table) for row in rows]
-        text = str(cells[0]["text"] or "")
-        theirs = list(cells[0])[1 : list(cells[0]).index("text")]  # between `row` and `text`
-        record = {name: cells[0].get(name) for name in [*theirs, "error"]}
-        mentions = [m for row in cells for m in unflatten(text, row)["mentions"]]
-        record |= {"text": text, "mentions": mentions}
-    checked = parse_record({"text": record.get("text"), "mentions": record["mentions"]})
-    return record | {"mentions": checked["mentions"]}
+def _nested_record(row: Row) -> dict[str, Any]:
+    with _reading(row):
+        checked = parse_record({key: row.cells.get(key) for key in ("text", "mentions")})
+    return row.cells | {"mentions": checked["mentions"]}
+
+
+def _sheet_records(reviews: list[Review]) -> list[dict[str, Any]]:
+    columns, records, placed = ResultColumns(reviews), [], []
+    for review in reviews:
+        parts = [_checked_row(row, columns.fields) for row in review]
+        placed += [(row.place, part) for row, part in zip(review, parts, strict=True)]
+        record = {"text": parts[0]["text"], **columns.own_cells(review)}
+        record["mentions"] = sorted((m for x in parts for m in x["mentions"]), key=text_order)
+        if opinions := [opinion for part in parts for opinion in part["opinions"]]:
+            record["opinions"] = sorted(opinions, key=lambda span: span["start"])
+        records.append(record)
+    # A model's own labels may well be a letter apart. The usual ones aren't.
+    labels = {mention["sentiment"] for record in records for mention in record["mentions"]}
+    if not labels.isdisjoint(SENTIMENTS) and (faults := list(typos(placed))):
+        raise DataError.of(faults)
+    return records
+
+
+def _checked_row(row: Row, fields: list[str]) -> Record:
+    with _reading(row):
+        record = parse_record(row_record(row, fields))
+    for mention in record["mentions"]:
+        if (sentiment := label_key(mention["sentiment"])) in SENTIMENTS:
+            mention["sentiment"] = sentiment
+        if "topic" in fields:
+            mention.setdefault("topic", None)
+        if "key_point" in fields:
+            mention.setdefault("key_point", None)
+    return record
+
+
+@contextmanager
+def _reading(row: Row) -> Iterator[None]:
+    """Name the row in whatever is wrong with it."""
+    try:
+        if row.error:
+            raise ValueError(row.error)
+        yield
+    except ValueError as error:
+        raise DataError.at(row.place, error) from None

@@ -13,7 +13,9 @@ from ..tables import Row, Table
 from ..tables.columns import find_text_column, listing
 from ..tables.rows import is_blank
 from .label_studio import is_task, is_unannotated, parse_task
-from .mention_rows import MENTION_COLUMNS, label_columns, unescape_formula, unflatten
+from .mention_rows import label_columns, unflatten
+from .result_columns import ResultColumns
+from .result_rows import missing_columns, read_reviews, row_record
 
 logger = logging.getLogger(__name__)
 
@@ -30,13 +32,14 @@ def table_records(table: Table) -> list[Record]:
         return _without_slips(entries, partial(parse_task, column=table.options.first_column))
     if not whole or any("mentions" in cells for cells in whole):
         return _without_slips(rows)
+    if "opinion_end" in table.columns and not missing_columns(table):
+        reviews = read_reviews(table)
+        parse = partial(_parse_result_row, fields=ResultColumns(reviews).fields)
+        return _row_records([row for review in reviews for row in review], parse)
     if not _has_mention_columns(whole[0]):
         cause = "labels need 'mentions', or the columns 'aspect' and 'sentiment'"
         raise DataError.at(rows[0].place, f"{cause}; found {listing(whole[0])}")
-    rows = with_long_texts(rows, table.text_column)
-    entries = ((row.place, row, row.error) for row in rows)
-    parse = partial(_parse_mention_row, table=table)
-    return _merge(_without_slips(entries, parse, rows_share_texts=True))
+    return _row_records(rows, partial(_parse_mention_row, table=table))
 
 
 def topic_records(table: Table) -> list[Record]:
@@ -62,37 +65,23 @@ def topic_records(table: Table) -> list[Record]:
     return collect_records((x for x in table if x.error or not is_blank(x.cells.get(topic))), parse)
 
 
-def with_long_texts(rows: list[Row], column: str) -> list[Row]:
-    """Our spreadsheets give a long text in one of its rows only. Put it into the others."""
-    if not rows or not rows[0].cells.keys() >= {"row", "sentence", *MENTION_COLUMNS}:
-        return rows
-    whole = {row.cells["row"]: row.cells for row in rows if row.cells.get(column)}
-
-    def filled(row: Row) -> Row:
-        if row.cells.get(column) or not (cells := whole.get(row.cells["row"])):
-            return row
-        theirs = list(cells)[: list(cells).index(column) + 1]
-        return row._replace(cells=row.cells | {name: cells[name] for name in theirs})
-
-    return list(map(filled, rows))
-
-
-def unescaped_cells(row: Row, table: Table) -> dict[str, Any]:
-    """A row's cells, without the apostrophes against formulas if it is from a CSV file of ours."""
-    if table.is_workbook or not row.cells.keys() >= {"row", *MENTION_COLUMNS}:
-        return row.cells
-    return {name: unescape_formula(cell) for name, cell in row.cells.items()}
-
-
 def _has_mention_columns(columns: Iterable[str]) -> bool:
     return {"aspect", "sentiment"} <= label_columns(columns).keys()
 
 
 def _parse_mention_row(row: Row, table: Table) -> dict[str, Any]:
-    cells = unescaped_cells(row, table)
-    text = cells.get(table.text_column)
-    record = unflatten("" if text is None else str(text), cells)
-    return record | {"error": cells.get("error")} if "row" in cells else record
+    text = row.cells.get(table.text_column)
+    record = unflatten("" if text is None else str(text), row.cells)
+    return record | {"error": row.cells.get("error")} if "row" in row.cells else record
+
+
+def _parse_result_row(row: Row, fields: list[str]) -> dict[str, Any]:
+    return row_record(row, fields) | {"error": row.cells.get("error")}
+
+
+def _row_records(rows: list[Row], parse: Parser) -> list[Record]:
+    entries = ((row.place, row, row.error) for row in rows)
+    return _merge(_without_slips(entries, parse, rows_share_texts=True))
 
 
 def _without_slips(

@@ -1,6 +1,5 @@
 """Tables with one row for each mention: how spreadsheets show records, and how users label."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -54,7 +53,6 @@ def flatten(record: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 def label_columns(columns: Iterable[str]) -> dict[str, str]:
     """Which column holds each part of a mention, under any of its usual names."""
-    # Our own tables put the user's columns first, so of two that look alike the last is ours.
     folded = {fold(name): name for name in columns}
     return {
         key: folded[name]
@@ -78,24 +76,18 @@ def unflatten(text: str, cells: Mapping[str, Any]) -> dict[str, Any]:
         return {"text": text, "mentions": [], "opinions": [opinion] if opinion else []}
     sentiment = sentiment.strip() if isinstance(sentiment, str) else sentiment
     mention = {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
-    return {"text": text, "mentions": [mention | _further_fields(cells, labels)]}
+    if "opinion_implied" in labels:
+        mention["opinion_implied"] = read_flag("opinion_implied", labels["opinion_implied"])
+    if "topic" in labels:
+        mention["topic"] = labels["topic"]
+    return {"text": text, "mentions": [mention]}
 
 
-def _further_fields(cells: Mapping[str, Any], labels: Mapping[str, Any]) -> dict[str, Any]:
-    """In our own tables, those are the columns between the offsets and `error`."""
-    names = list(cells)
-    if cells.keys() >= {"row", "error", *MENTION_COLUMNS}:
-        ours = names[names.index("opinion_end") + 1 : names.index("error")]
-        fields = {x: cells[x] for x in ours if x != "sentence" and not x.startswith("score_")}
-    else:
-        fields = {key: labels.get(key) for key in ("opinion_implied", "topic")}
-    fields = {key: value for key, value in fields.items() if not is_blank(value)}
-    if "opinion_implied" in fields:
-        said = str(fields["opinion_implied"]).strip().lower()
-        fields["opinion_implied"] = _TRUTHS.get(said, said)
-    if str(fields.get("more_topics")).startswith("["):
-        fields["more_topics"] = json.loads(fields["more_topics"])
-    return fields
+def read_flag(column: str, cell: Any) -> bool:
+    """A cell that says yes or no."""
+    if (said := str(cell).strip().lower()) not in _TRUTHS:
+        raise ValueError(f"{column!r} must be true or false, not {cell!r:.40}")
+    return _TRUTHS[said]
 
 
 def _as_edited(text: str, span: dict[str, Any] | None) -> dict[str, Any] | None:

@@ -1,6 +1,7 @@
 """CSV and Excel, with a row for each mention. Text never becomes a formula."""
 
 import csv
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -15,15 +16,20 @@ from openpyxl.cell import WriteOnlyCell
 
 from ..column_types import ColumnTypes, restore
 from ..formats.mention_rows import MENTION_COLUMNS, escape_formula, flatten
+from ..formats.result_columns import user_column
+from ..formats.result_rows import CONTINUED
 from ..records import OWN_KEYS
 from ..sentences import sentence_span
-from ..tables.rows import free_name, plain_value
+from ..tables.rows import plain_value
+from ..tables.sheets import RESULTS_SHEET
 from .json_files import Records, as_text
 from .layout import LONG_TEXT, Layout
 
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
+EXCEL_DIGITS = 15
+EXCEL_FIRST_YEAR = 1900
 SENTENCE_REACH = 150
 """A sentence is cut this many characters to either side, so that one with no end stays short."""
 _TYPED = date | time | timedelta | Decimal
@@ -39,7 +45,7 @@ class Grid(NamedTuple):
 
 def write_csv(records: Records, path: Path, separator: str = ",") -> None:
     """Write a row for each mention."""
-    header, rows = _mention_grid(records)
+    header, rows = _mention_grid(records, Layout(records, None))
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
         writer = csv.writer(file, delimiter=separator)
         writer.writerows(map(_csv_cell, row) for row in chain([header], rows))
@@ -47,7 +53,12 @@ def write_csv(records: Records, path: Path, separator: str = ",") -> None:
 
 def write_excel(records: Records, path: Path, types: ColumnTypes | None = None) -> None:
     """Write a row for each mention. `types` are those of the input's columns."""
-    write_workbook({"mentions": _mention_grid(records, types)}, path)
+    layout = Layout(records, types)
+    header, rows = _mention_grid(records, layout)
+    widest = max((len(_within_limits(row, header)) for row in rows), default=0)
+    overflow = [f"overflow {number + 1}" for number in range(widest - len(header))]
+    grid = Grid([*header, *overflow], _mention_grid(records, layout).rows)
+    write_workbook({RESULTS_SHEET: grid}, path)
 
 
 def write_workbook(grids: Mapping[str, Grid], path: Path) -> None:
@@ -89,11 +100,15 @@ def _within_limits(row: list[Any], header: list[str]) -> list[Any]:
     for index, value in enumerate(values):
         if isinstance(value, str) and len(value) > EXCEL_CHARACTERS // 2:
             values[index], *more = _excel_pieces(value)
-            rest += [x for piece in more for x in (f"{header[index]}, continued:", piece)]
+            rest += [x for piece in more for x in (header[index] + CONTINUED, piece)]
     return values + rest
 
 
 def _excel_cell(sheet: Any, value: Any) -> Any:
+    if isinstance(value, float) and math.isfinite(value):
+        cell = WriteOnlyCell(sheet, 0)
+        cell._value = repr(float(value))  # openpyxl would write 16 digits, and a float takes 17
+        return cell
     if not isinstance(value, str):
         return value
     cell = WriteOnlyCell(sheet, "")
@@ -102,13 +117,12 @@ def _excel_cell(sheet: Any, value: Any) -> Any:
     return cell
 
 
-def _mention_grid(records: Records, types: ColumnTypes | None = None) -> Grid:
+def _mention_grid(records: Records, layout: Layout) -> Grid:
     """`row` numbers the records, to tell which rows belong together."""
-    layout = Layout(records, types)
     ours = [*MENTION_COLUMNS, *(f"score_{label}" for label in layout.labels), *layout.fields]
     ours += ["sentence"] if layout.has_long_text else []
-    kept, taken = [name for name in layout.columns if name not in OWN_KEYS], {"row", *ours}
-    names = [free_name(name, {*taken, *kept}) if name in taken else name for name in kept]
+    kept = [name for name in layout.columns if name not in OWN_KEYS]
+    names = [user_column(name, {"row", *ours}) for name in kept]
 
     def rows() -> Iterator[list[Any]]:
         for number, record in enumerate(records, start=1):
@@ -137,10 +151,22 @@ def _csv_cell(value: Any) -> Any:
 
 
 def _excel_value(value: Any) -> Any:
-    if getattr(value, "tzinfo", None):  # Excel has no time zones
-        return value.isoformat()
-    exact = isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15)
-    return value if value is None or exact or isinstance(value, _TYPED) else as_text(value)
+    """A value that Excel would change is written as text."""
+    if isinstance(value, int):
+        return value if abs(value) < 10**EXCEL_DIGITS else str(value)
+    if isinstance(value, Decimal):
+        return _excel_decimal(value)
+    is_too_early = isinstance(value, date) and value.year < EXCEL_FIRST_YEAR
+    if is_too_early or getattr(value, "tzinfo", None):
+        return plain_value(value)
+    return value if value is None or isinstance(value, float | _TYPED) else as_text(value)
+
+
+def _excel_decimal(number: Decimal) -> Decimal | str:
+    """A database pads a price with zeros, which a number can do without."""
+    written = f"{number:f}"
+    needed = written.rstrip("0") if "." in written else written
+    return number if len(re.sub(r"\D", "", needed).lstrip("0")) <= EXCEL_DIGITS else written
 
 
 def _excel_pieces(text: str) -> list[str]:
