@@ -2,14 +2,17 @@
 
 import tomllib
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from ..data.files import open_source, write_atomically
+from ..data.spellings import label_key
 from ..errors import DataError
 from .entries import SENTIMENTS, KeyPoint, Topic
+from .toml_errors import explain
 
 DISCOVERED = "(discovered so far)"
 """The table that lists the titles that discovery has given, by sentiment."""
@@ -20,6 +23,16 @@ _HEADER = """\
 
 """
 _FOOTER = "\n# Leave this list as it is. By it, a key point that you delete doesn't come back.\n"
+_OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".yaml", ".yml")
+_NOT_TOML = (
+    "a topics file is TOML, with a line such as [Price] for each topic; "
+    "from a sheet of texts and their topics, 'spectral-absa topics SHEET --learn' makes one"
+)
+_KINDS: dict[type, str] = {
+    str: 'a text in quotes, as in {key} = "..."',
+    list: 'a list of texts, as in {key} = ["One", "Two"]',
+    dict: 'tables, each under a heading such as [{heading}.key_points."A title"]',
+}
 
 
 def ready_files() -> dict[str, Path]:
@@ -29,16 +42,10 @@ def ready_files() -> dict[str, Path]:
 
 def read_topics(path: Path) -> tuple[list[Topic], list[KeyPoint]]:
     """The topics in a file, and the key points that were ever discovered for it."""
-    with open_source(path) as source:
-        try:
-            tables = tomllib.loads("\n".join(line.rstrip("\r\n") for _, line in source.raw_lines()))
-        except tomllib.TOMLDecodeError as error:
-            raise DataError.at(
-                path, f'{error}; a name with spaces needs quotes, as in ["Leg room"]'
-            ) from None
+    tables = _parse(path)
     try:
-        titles = _checked(tables.pop(DISCOVERED, {}), DISCOVERED, negative=[], positive=[])
-        topics = [_topic(name, table) for name, table in tables.items()]
+        titles = _checked(tables.pop(DISCOVERED, {}), _key(DISCOVERED), negative=[], positive=[])
+        topics = _merged(_topic(name, table) for name, table in tables.items())
     except ValueError as error:
         raise DataError.at(path, error) from None
     if not topics:
@@ -64,39 +71,86 @@ def write_topics(topics: Iterable[Topic], discovered: Sequence[KeyPoint], path: 
         draft.write_text(_HEADER + tomli_w.dumps(tables) + memory, "utf-8", errors="replace")
 
 
+def _parse(path: Path) -> dict[str, Any]:
+    with open_source(path) as source:
+        is_other = source.suffix in _OTHER_FORMATS
+        try:
+            lines = [line.rstrip("\r\n\x1a") for _, line in source.raw_lines()]
+            return tomllib.loads("\n".join(lines))
+        except tomllib.TOMLDecodeError as error:
+            raise DataError.at(path, _NOT_TOML if is_other else explain(error, lines)) from None
+        except DataError as error:
+            raise (DataError.at(path, _NOT_TOML) if is_other else error) from None
+
+
 def _filled(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
+def _key(name: str) -> str:
+    """A name as a heading has it, in quotes if it needs them."""
+    return tomli_w.dumps({name: {}}).strip()[1:-1]
+
+
+def _merged(topics: Iterable[Topic]) -> list[Topic]:
+    """Each heading of a key point names its topic anew, perhaps in another letter case."""
+    merged: dict[str, Topic] = {}
+    for topic in topics:
+        first = merged.get(key := label_key(topic.name), Topic(topic.name))
+        merged[key] = Topic(
+            first.name,
+            ", ".join(filter(None, [first.description, topic.description])),
+            first.examples + topic.examples,
+            first.key_points + topic.key_points,
+        )
+    return list(merged.values())
+
+
 def _topic(name: str, table: object) -> Topic:
+    if isinstance(table, list) and table and isinstance(table[0], dict):
+        raise ValueError(f"[[{_key(name)}]] has double brackets; head each topic as in [Price]")
     if not isinstance(table, dict):
         raise ValueError(f"{name!r} stands outside any topic; put a line such as [Price] above it")
-    fields = _checked(table, name, description="", examples=[], key_points={})
+    if not name.strip():
+        raise ValueError(f"the heading [{_key(name)}] lacks a name, as in [Price]")
+    fields = _checked(table, _key(name), description="", examples=[], key_points={})
     points = (_key_point(name, title, own) for title, own in fields["key_points"].items())
-    return Topic(name, fields["description"], tuple(fields["examples"]), tuple(points))
+    return Topic(name.strip(), fields["description"], tuple(fields["examples"]), tuple(points))
 
 
 def _key_point(topic: str, title: str, table: object) -> KeyPoint:
-    heading = f'{topic}.key_points."{title}"'
+    if not isinstance(table, dict):
+        heading = f'[{_key(topic)}.key_points."A title"]'
+        raise ValueError(
+            f"{title!r} stands under no key point; put a line such as {heading} above it"
+        )
+    heading = f"{_key(topic)}.key_points.{_key(title)}"
     fields = _checked(table, heading, sentiment="negative", examples=[])
     if (sentiment := fields["sentiment"].strip().lower()) not in SENTIMENTS:
         raise ValueError(f'[{heading}] needs "negative" or "positive", not {sentiment!r}')
-    return KeyPoint(title, sentiment, tuple(fields["examples"]))
+    return KeyPoint(title.strip(), sentiment, tuple(fields["examples"]))
 
 
 def _checked(table: object, heading: str, **defaults: Any) -> dict[str, Any]:
     """A table's fields, each of its default's kind."""
     if not isinstance(table, dict):
         raise ValueError(f"write [{heading}] on a line of its own, with its fields below it")
-    kinds: dict[type, str] = {
-        str: "a text",
-        list: "a list of texts",
-        dict: 'tables: [Topic.key_points."A title"]',
-    }
     for key, value in table.items():
         if key not in defaults:
-            raise ValueError(f"[{heading}] takes {' and '.join(defaults)}, not {key!r}")
+            fix = _field_advice(heading, key, value, defaults)
+            raise ValueError(f"[{heading}] takes {' and '.join(defaults)}, not {key!r}; {fix}")
         items = value if isinstance(value, list) else []
         if type(value) is not type(defaults[key]) or not all(isinstance(x, str) for x in items):
-            raise ValueError(f"[{heading}] needs as {key} {kinds[type(defaults[key])]}")
+            kind = _KINDS[type(defaults[key])].format(key=key, heading=heading)
+            raise ValueError(f"[{heading}] needs as {key} {kind}")
     return defaults | table
+
+
+def _field_advice(heading: str, key: str, value: object, known: Iterable[str]) -> str:
+    if meant := get_close_matches(key.lower(), list(known), 1, 0.7):
+        return f"did you mean {meant[0]}?"
+    if isinstance(value, dict):
+        return "topics don't nest, and a name with a dot needs quotes"
+    if key.lower() == "sentiment":
+        return f'only a key point has one, under a heading such as [{heading}.key_points."A title"]'
+    return "delete it, or start its line with #"

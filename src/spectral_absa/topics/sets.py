@@ -1,6 +1,6 @@
 """A set of topics and key points: where it comes from, how it grows, and assigning it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any, Union
 
 from ..data.records import parse_records
 from ..errors import DataError
+from .choosing import file_or_names, find_file
 from .clauses import clauses_of
 from .entries import OVERALL, SENTIMENTS, KeyPoint, Topic, topics_of
 from .extension import extended
@@ -43,13 +44,11 @@ class Topics:
         self._matcher = Matcher(self.topics)
         if not self.names or not all(self.names) or len(set(self.names)) < len(self.names):
             raise ValueError(f"`topics` needs distinct names that aren't empty, not {self.names}")
-        titles = Counter(point.title for point in self.key_points)
-        for title, sentiment, _ in self.key_points:
-            if not title.strip() or titles[title] > 1 or sentiment not in SENTIMENTS:
-                raise ValueError(
-                    f"the key point {title!r} needs a title that no other has, "
-                    'and the sentiment "negative" or "positive"'
-                )
+        homes: dict[str, str] = {}
+        for topic in self.topics:
+            for point in topic.key_points:
+                _check_key_point(point, topic.name, homes.get(point.title))
+                homes[point.title] = topic.name
 
     def __iter__(self) -> Iterator[Topic]:
         return iter(self.topics)
@@ -77,19 +76,13 @@ class Topics:
             return source
         if not isinstance(source, str | PathLike):
             return cls(source)
-        if source == "auto":
-            raise ValueError("'auto' needs results to discover topics in; see Topics.discover")
-        is_file = str(source).lower().endswith(".toml") or (
-            "," not in str(source) and Path(source).is_file()
-        )
-        if isinstance(source, PathLike) or is_file or source in ready_sets():
-            return cls.load(source)
-        return cls(name for name in source.split(",") if name.strip())
+        meant = file_or_names(source) if isinstance(source, str) else source
+        return cls(meant) if isinstance(meant, list) else cls.load(meant)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Topics":
         """Read a TOML file, or the ready set of this name."""
-        file = ready_files().get(path, Path(path)) if isinstance(path, str) else Path(path)
+        file = find_file(path)
         topics, discovered = read_topics(file)
         try:
             return cls(topics, discovered=discovered)
@@ -171,6 +164,20 @@ class Topics:
         if isinstance(records, Statements):
             return records
         return Statements(list(records), self.encoder)
+
+
+def _check_key_point(point: KeyPoint, topic: str, also_under: str | None) -> None:
+    if not point.title.strip():
+        raise ValueError(f"a key point of {topic!r} needs a title")
+    if also_under:
+        raise ValueError(
+            f"the key point {point.title!r} needs a title that no other has; it stands under "
+            f"{also_under!r} and {topic!r}, so delete or rename one"
+        )
+    if point.sentiment not in SENTIMENTS:
+        raise ValueError(
+            f'the key point {point.title!r} needs the sentiment "negative" or "positive"'
+        )
 
 
 def ready_sets() -> list[str]:
