@@ -5,8 +5,10 @@ import datetime
 import decimal
 import io
 import json
+import zipfile
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
@@ -22,6 +24,7 @@ from spectral_absa.jobs.job import FileJob
 from spectral_absa.reports.dates import find_dates
 
 SAID = ["The van came late again.", "A kind driver, and on time.", "My box was left in the rain."]
+SORRY = "We are so very sorry. " * 9
 
 
 def load(path, **options):
@@ -63,12 +66,27 @@ NESTED = {
     "edges and nodes": {"data": {"edges": [{"node": {"id": 1, "said": x}} for x in SAID]}},
     "in a holder": [{"kind": "a kind of row", "content": {"rendered": x}} for x in SAID],
     "by id": {f"r{i}": {"stars": 3, "review": x} for i, x in enumerate(SAID)},
-    "with replies": [
-        {"text": x, "comments": [{"text": "We are so very sorry. " * 9}]} for x in SAID
+    "with replies": [{"text": x, "comments": [{"text": SORRY}]} for x in SAID],
+    "a reply after each comment": [
+        {"id": 1, "thread": [{"buyerComment": {"text": x}}, {"sellerComment": {"text": SORRY}}]}
+        for x in SAID
     ],
-    "with an answer": [
-        {"review": {"text": x}, "reply": {"text": "We are so very sorry. " * 9}} for x in SAID
+    "replies in a list of their own": {
+        "data": [{"attributes": {"body": x}} for x in SAID],
+        "included": [{"attributes": {"responseBody": SORRY}}],
+    },
+    "comments on each review": [
+        {"depot": "A", "reviews": [{"text": x, "comments": [{"text": SORRY}]} for x in SAID]}
     ],
+    "an unnamed review and a named reply": [{"said": x, "reply": {"text": SORRY}} for x in SAID],
+    "unnamed in a list of reviews": [
+        {"content": "A depot north of the river", "reviews": [{"said": x} for x in SAID]}
+    ],
+    "with captions": [
+        {"review": {"text": x, "photos": [{"caption": "A box on the step"}]}} for x in SAID
+    ],
+    "JSON in a string": {"status": 200, "payload": json.dumps([{"text": x} for x in SAID])},
+    "with an answer": [{"review": {"text": x}, "reply": {"text": SORRY}} for x in SAID],
 }
 
 
@@ -87,6 +105,138 @@ def test_outer_fields_come_along_and_a_path_settles_a_doubt(read):
     assert texts(read("a.json", two, column=["form.first", "form.second"])) == [
         "\n\n".join(SAID[:2])
     ]
+
+
+def as_csv(*rows):
+    file = io.StringIO()
+    csv.writer(file).writerows(rows)
+    return file.getvalue()
+
+
+def as_zip(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def saved(save):
+    save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def numbered(text, stars, start=0):
+    names = [name.format(n) for n in (start, start + 1) for name in (text, stars)]
+    return as_csv(["depot", *names], ["A", SAID[0], 1, SAID[1], 2], ["B", SAID[2], 3, "", ""])
+
+
+ITEMS = [{"text": x, "stars": n} for n, x in enumerate(SAID, 1)]
+DEPOTS = pd.DataFrame({"depot": ["A", "B", "C"], "found": [ITEMS[:2], ITEMS[2:], None]})
+FLAT = [["depot", "text", "stars"], *zip("AAB", SAID, (1, 2, 3), strict=True)]
+PACKED = {
+    "json.csv": DEPOTS.assign(found=DEPOTS["found"].map(json.dumps)).to_csv(index=False),
+    "pandas.csv": DEPOTS.to_csv(index=False),
+    "pandas.xlsx": saved(lambda file: DEPOTS.to_excel(file, index=False)),
+    "lists.parquet": DEPOTS.to_parquet(),
+    "slashes.csv": numbered("found/{}/text", "found/{}/stars"),
+    "brackets.csv": numbered("page.found[{}].text", "page.found[{}].stars"),
+    "underscores.csv": numbered("review_{}_text", "review_{}_stars", start=1),
+    "side by side.csv": numbered("Review {}", "stars {}", start=1),
+    "one.zip": as_zip({"a/b.csv": as_csv(*FLAT), "__MACOSX/a/._b.csv": b"\0\5", "c.png": b"\0"}),
+    "both.zip": as_zip({"a.xlsx": saved(lambda file: DEPOTS.to_excel(file, index=False))}),
+    "among others.zip": as_zip(
+        {
+            "README.txt": "Here is the export that you asked for.",
+            "depots.csv": "depot,about\nA,It lies north of the river",
+            "owner_replies.csv": as_csv(FLAT[0], ["A", SORRY, 1]),
+            "export.csv": as_csv(*FLAT).encode("utf-16"),
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PACKED)
+def test_packed_reviews_get_a_row_each(name, read):
+    assert [{key: str(cell) for key, cell in row.items()} for row in read(name, PACKED[name])] == [
+        {"depot": depot, "text": text, "stars": str(stars), "mentions": "[]"}
+        for depot, text, stars in FLAT[1:]
+    ]
+
+
+def test_a_cell_of_json_that_is_cut_short_is_that_rows_error(read):
+    cut = json.dumps(ITEMS)[:40]
+    *whole, last = read("a.csv", as_csv(["reviews"], [json.dumps(ITEMS)], [cut]))
+    assert (texts(whole), last["reviews"]) == (SAID, cut)
+    assert "line 3: 'reviews' isn't valid JSON" in last["error"]
+
+
+def test_what_is_packed_beside_the_texts_stays_as_it_is(read):
+    cells = {"text": SAID[0], "more": '{"message": "Sent from my phone"}', "tags/0": "van"}
+    assert read("a.csv", as_csv(cells, cells.values())) == [cells | {"mentions": []}]
+
+
+def test_questions_and_columns_that_are_named_stay_columns(read):
+    with pytest.raises(absa.DataError, match="`column` one of 'Q1', 'Q2'"):
+        read("a.csv", as_csv(["Q1", "Q2"], SAID[:2]))
+    assert texts(read("a.csv", PACKED["slashes.csv"], column="found/0/text")) == SAID[::2]
+    assert texts(read("a.csv", PACKED["slashes.csv"], column="text")) == SAID
+
+
+def test_a_zips_pages_are_one_table_and_other_tables_are_a_choice(read):
+    pages = {"1.json": json.dumps(ITEMS[:2]), "2.json": json.dumps(ITEMS[2:])}
+    rows = read("a.zip", as_zip(pages))
+    assert (texts(rows), [x["file"] for x in rows]) == (SAID, ["1.json", "1.json", "2.json"])
+    twice = as_zip({"a.csv": as_csv(*FLAT), "a.json": json.dumps(ITEMS[:1])})
+    with pytest.raises(absa.DataError, match=r"`sheet` one of 'a\.csv', 'a\.json'"):
+        read("a.zip", twice)
+    assert texts(read("a.zip", twice, sheet="a.json")) == SAID[:1]
+    with pytest.raises(absa.DataError, match="can't be unpacked"):
+        read("a.zip", twice[:-30])
+
+
+@pytest.mark.parametrize("name", ["Developer Reply Text", "response_from_owner", "reply"])
+def test_a_reply_is_not_the_review_however_long(name, read):
+    assert texts(read("a.csv", as_csv(["said", name], *([x, SORRY] for x in SAID)))) == SAID
+    stars_only = [{"thread": [{"user": {"text": ""}}, {name: {"text": SORRY}}]}]
+    assert texts(read("a.json", stars_only)) == [""]
+
+
+ASKED = "Say in your own words what was good or bad about the delivery"
+
+
+@pytest.mark.parametrize(
+    ("keys", "question", "stop"),
+    [
+        (["york", "hull", "bath"], ASKED, "."),
+        (["York", "Hull", "Bath"], f"{ASKED}.", "."),
+        ([1, 2, 3], f"{ASKED}.", ""),
+        (["R7", "R81", "R9"], "The driver was very kind", ""),
+        (["york", "hull", "bath"] * 7, f"{ASKED}.", ""),
+    ],
+)
+def test_a_long_question_is_a_header(keys, question, stop, read):
+    said = [x[:-1] + stop for x in SAID] * (len(keys) // 3)
+    rows = read("a.csv", as_csv(["depot", question], *zip(keys, said, strict=True)))
+    assert (texts(rows), [x["depot"] for x in rows]) == (said, list(map(str, keys)))
+
+
+@pytest.mark.parametrize(
+    "second", [["", "Antwort", "Offene Antwort"], ["Person", "Marks out of five", ASKED]]
+)
+def test_a_second_header_row_in_any_words(second, read):
+    body = ([700 + n, n, x] for n, x in enumerate(SAID))
+    assert texts(read("a.csv", as_csv(["Nr", "Q1", ASKED], second, *body))) == SAID
+
+
+@pytest.mark.parametrize(
+    ("top", "is_name"),
+    [
+        *(("NPS remark", True), ("Freitext Antwort", True), (ASKED, True)),
+        *(("Kind driver", False), ("Far too slow", False), ("It never came at all.", False)),
+    ],
+)
+def test_the_top_of_a_single_column(top, is_name, read):
+    assert texts(read("a.csv", as_csv(*zip([top, *SAID])))) == (SAID if is_name else [top, *SAID])
 
 
 @pytest.mark.parametrize("separator", ",;\t")
@@ -150,14 +300,18 @@ def test_a_web_page_under_a_workbooks_name(read):
         ("cp1252", "The crème brûlée wasn’t worth £9."),
     ],
 )
-def test_an_encoding_is_found_also_far_into_a_file(encoding, text, read, caplog):
-    content = (
-        "text\n" + "The soup was good and they were kind to us\n" * 8000 + f"{text}\n" * 40
-    ).encode(encoding)
-    assert texts(read("a.csv", content))[-1] == text
+def test_an_encoding_is_found_and_told(encoding, text, read, caplog):
+    content = f"text\n{SAID[0]}\n{text}\n".encode(encoding)
+    assert texts(read("a.csv", content)) == [SAID[0], text]
     assert "reading it as" in caplog.text
     with pytest.raises(absa.DataError, match="isn't text in utf-8"):
         read("a.csv", content, encoding="utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-be"])
+def test_a_large_files_only_accent_may_be_at_its_end(encoding, read):
+    reviews = [SAID[0] * 40] * 300 + ["Left at the café"]
+    assert texts(read("a.csv", "\n".join(["text", *reviews]).encode(encoding))) == reviews
 
 
 def test_long_lines_that_start_alike_stay_utf8(read):

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import chain, islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
 import chardet
+from chardet import EncodingEra
 
 from ..errors import DataError, saving
 
@@ -31,13 +31,6 @@ MAX_UNPACKED = 8 * 2**30
 MAX_RATIO = 500
 """Of unpacked to packed size, once past 256 MiB."""
 
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
-    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
-]
-"""What exports are written in. Given the rest, a short file would fit some old Mac page."""
-
 
 @dataclass
 class Source:
@@ -46,6 +39,8 @@ class Source:
     path: Path
     name: str
     encoding: str | None = None
+    quiet: bool = False
+    """Whether the file is only glanced at, so that choices go untold."""
     _noted: set[str] = field(default_factory=set)
 
     @property
@@ -59,7 +54,7 @@ class Source:
 
     def note(self, choice: str) -> None:
         """Tell the user of a choice made in reading, once, however often the file is read."""
-        if choice not in self._noted:
+        if not self.quiet and choice not in self._noted:
             self._noted.add(choice)
             logger.warning("%s: %s", self.name, choice)
 
@@ -77,12 +72,10 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
-        """The decoded text, with its line endings as they are and without a byte order mark."""
+        """The decoded text, with its line endings as they are."""
         encoding = self.encoding or self._detected_encoding
         try:
             with self.path.open(encoding=encoding, newline="") as stream:
-                if stream.read(1) != "\ufeff":
-                    stream.seek(0)
                 yield stream
         except LookupError:
             raise ValueError(f"there is no encoding {encoding!r}; check `encoding`") from None
@@ -105,24 +98,25 @@ class Source:
                 if len(line) > MAX_ROW:
                     cause = f"a line has over {MAX_ROW:,} characters"
                     raise DataError.at(self.place(number), cause)
-                yield number, line
+                yield number, line.removeprefix("\ufeff")  # left where exports were joined
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that aren't blank, numbered from 1, without their endings."""
         for number, line in self.raw_lines():
-            if (line := line.removeprefix("\ufeff").rstrip("\r\n")).strip("\x1a").strip():
+            if (line := line.rstrip("\r\n")).strip("\x1a").strip():
                 yield number, line
 
     @cached_property
     def _detected_encoding(self) -> str:
-        with self.path.open("rb") as stream:
-            # An ASCII line tells the language of the next one, but many would drown it.
-            pairs = pairwise(chain([b""], iter(partial(stream.readline, 2**14), b"")))
-            lines = (x for pair in pairs if b"\0" in pair[1] or not pair[1].isascii() for x in pair)
-            sample = b"".join(dict.fromkeys(islice(lines, 1024)))
-        guess = chardet.detect(sample, prefer_superset=True, include_encodings=_ENCODINGS)
+        content = self.path.read_bytes()
+        guess = chardet.detect(
+            content,
+            encoding_era=EncodingEra.MODERN_WEB,
+            max_bytes=len(content) + 1,
+            prefer_superset=True,
+        )
         encoding = guess["encoding"] or "utf-8"
-        if not sample.isascii() and not encoding.lower().startswith("utf-8"):
+        if not content.isascii() and not encoding.lower().startswith("utf"):
             self.note(f"reading it as {encoding} (see `encoding`)")
         return encoding
 

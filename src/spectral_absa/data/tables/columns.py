@@ -13,6 +13,11 @@ _SUBJECTS = "(customer|user|guest|product|client|full)?(review|comment|feedback|
 _TEXT_NAMES = re.compile(
     f"{_SUBJECTS}(text|body|content)?|(full)?texts?|body|content|sentences?|verbatims?"
 )
+_SELLER = "(developer|owner|seller|vendor|merchant|manage(r|ment)|business|company|host)s?"
+_REPLY_NAMES = re.compile(
+    f".*repl(y|ies).*|.*{_SELLER}(respon|answer).*|(respon|answer).*{_SELLER}.*"
+    f"|{_SELLER}((comment|message|note|text).*)?"
+)
 _HEADLINE = re.compile(
     "title|headline|subject|summary|liked?$|likes$|^pros$|^cons$|^positive|^negative"
 )
@@ -26,6 +31,11 @@ def fold(name: object) -> str:
 def names_text(name: object, wanted: str | None = None) -> bool:
     """Whether a column's name is the `wanted` one, or with none a usual name for texts."""
     return fold(name) == fold(wanted) if wanted else bool(_TEXT_NAMES.fullmatch(fold(name)))
+
+
+def names_reply(name: object) -> bool:
+    """Whether a field is named as the seller's reply to a review. A long name is a question."""
+    return len(str(name).split()) < 5 and bool(_REPLY_NAMES.fullmatch(fold(name)))
 
 
 def ends_with(path: Sequence[str], dotted: str) -> bool:
@@ -52,7 +62,7 @@ def find_column(
 
 def find_text_column(sample: Sequence[Cells], wanted: str | None, source: str) -> str:
     """By its name if it has a usual one, else the one column with far more words than the rest."""
-    values = _filled_cells(sample)
+    values = filled_cells(sample)
     columns = list(values)
     if wanted is not None:
         return find_column(columns, wanted, "column", source)
@@ -61,6 +71,8 @@ def find_text_column(sample: Sequence[Cells], wanted: str | None, source: str) -
     if len(columns) == 1 or ("text" in columns and (words["text"] or not prose)):
         return "text" if "text" in columns else columns[0]
 
+    if any(names_text(c) or words[c] >= 1.5 for c in columns if not names_reply(c)):
+        prose = [c for c in prose if not names_reply(c)]
     named = [c for c in columns if names_text(c) and words[c]]
     choices = [c for c in named if fold(c) == "text"] or [c for c in named if c in prose]
     if not choices:
@@ -82,10 +94,11 @@ def prose_columns(sample: Sequence[Cells]) -> list[str]:
         varied = 2 * len(set(map(str, cells))) > len(cells)
         return varied and sum(map(count_words, cells)) >= fewest_words * len(cells)
 
-    return [name for name, cells in _filled_cells(sample).items() if is_prose(name, cells)]
+    return [name for name, cells in filled_cells(sample).items() if is_prose(name, cells)]
 
 
-def _filled_cells(sample: Sequence[Cells]) -> dict[str, list[Any]]:
+def filled_cells(sample: Sequence[Cells]) -> dict[str, list[Any]]:
+    """The cells of each column that aren't blank."""
     columns = dict.fromkeys(name for row in sample for name in row)
     return {name: [row[name] for row in sample if not is_blank(row.get(name))] for name in columns}
 

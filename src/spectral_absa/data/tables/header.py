@@ -1,6 +1,5 @@
 """A grid of cells to named rows: finding the header under any title, or noticing there is none."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
@@ -9,8 +8,9 @@ from typing import Any, NamedTuple
 from ...errors import DataError
 from ..files import Source
 from .columns import names_text
+from .header_signs import count_subheaders, is_header, is_label, is_statement
 from .rows import Row, TableOptions, is_blank, is_value
-from .shapes import ColumnProfile, count_subheaders, is_like_the_rest
+from .shapes import ColumnProfile
 
 SAMPLE = 200
 
@@ -47,7 +47,7 @@ def name_rows(
     if index != 0 and options.header_row is None:
         source.note(f"{note} (see `header_row`)")
     if index is not None and (extra := count_subheaders([x.cells for x in head[index:]])):
-        source.note(f"took the {extra} lines under the header for more of it")
+        source.note(f"took {extra + 1} lines as the header")
         header = [
             name or below for name, below in zip_longest(header, body[0].cells[: len(header)])
         ]
@@ -93,7 +93,7 @@ def named_header(lines: Sequence[Line], wanted: str | None) -> int | None:
 
 def looks_like_header(line: Line) -> bool:
     """Whether no cell is a number, a date or a statement."""
-    return not any(is_value(cell) or _is_statement(cell) for cell in line.cells)
+    return not any(is_value(cell) or is_statement(cell) for cell in line.cells)
 
 
 def _find_header(lines: list[Line], source: Source, options: TableOptions) -> int | None:
@@ -109,39 +109,19 @@ def _find_header(lines: list[Line], source: Source, options: TableOptions) -> in
         named = [
             i for i, line in enumerate(lines[:3]) if names_text(line.cells[0], options.first_column)
         ]
-        return named[0] if named else 0 if _is_label(lines) else None
+        if not named and is_label(lines[0].cells[0], [line.cells[0] for line in lines[1:]]):
+            source.note(f"took line {lines[0].number} as the header (see `header_row`)")
+            return 0
+        return named[0] if named else None
     index = next(
         i for i, line in enumerate(lines) if line.width >= min(width, 2) and _wide(line, width)
     )
-    top, below = lines[index], [line.cells for line in lines[index + 1 :]]
-    has_names = looks_like_header(top) or _names_values(top, below)
-    return index if has_names and not is_like_the_rest(top.cells, below) else None
-
-
-def _names_values(line: Line, below: list[list[Any]]) -> bool:
-    """Whether a line has words above several columns of numbers or dates, however long it is."""
-    columns = ([x for x in column if not is_blank(x)] for column in zip_longest(*below))
-    pairs = zip(line.cells, columns, strict=False)
-    named = [own for name, own in pairs if own and not is_blank(name) and all(map(is_value, own))]
-    return len(named) > 1 and not any(map(is_value, line.cells))
+    first, *rest = (line.cells for line in lines[index:])
+    return index if is_header(first, rest) else None
 
 
 def _wide(line: Line, width: int) -> bool:
     return line.width >= width or (line.width > 2 and looks_like_header(line))
-
-
-def _is_label(lines: list[Line]) -> bool:
-    """Whether the top of a single column is a name or a survey's question, rather than a text."""
-    return bool(re.fullmatch(r"\w+|.*[?:]", str(lines[0].cells[0]).strip())) and len(lines) > 1
-
-
-def _is_statement(cell: Any) -> bool:
-    words = str(cell or "").split()
-    return not any(mark in str(cell) for mark in "?:") and (
-        len(words) > 5
-        or (len(words) > 1 and words[-1][-1] == "!")
-        or (len(words) > 2 and words[-1][-1] in ".!")
-    )
 
 
 def _names(header: list[Any]) -> list[str]:

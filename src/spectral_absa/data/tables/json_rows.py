@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import DataError
 from ..files import BLOCK, MAX_ROW, Source
 from .columns import find_column, listing, names_text
-from .nesting import has_texts, holds_reviews
+from .nesting import holds_reviews, likeliest_lists
 from .rows import MAX_DEPTH, TOO_DEEP, Row, TableOptions, free_name
 
 _AFTER_ITEM = re.compile(r"\s*(,|(?=\]))")
@@ -96,7 +96,7 @@ def _unwrap(document: dict[str, Any], source: Source, options: TableOptions) -> 
     if only_columns and len(set(map(len, values))) == 1:
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
 
-    worded = [name for name in tables if has_texts(lists[name][:200])]
+    worded = likeliest_lists({name: lists[name] for name in tables})
     is_a_review = isinstance(text, str) and not holds_reviews(key, worded)
     if is_a_review or "mentions" in document or "annotations" in document or not lists:
         return [document]

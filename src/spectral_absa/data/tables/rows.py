@@ -19,7 +19,7 @@ class TableOptions:
 
     Attributes:
         column: The one with the text, or several. In JSON it may be a dotted path.
-        sheet: Of a workbook, or the key of the list in a JSON object.
+        sheet: Of a workbook, or the key of the list in a JSON object, or the file in a zip.
         header_row: The line with the column names; 0 if there is none.
         encoding: Of a text file.
         quotes: Whether quotes in delimited text enclose cells. False takes them for text.
@@ -97,6 +97,13 @@ def is_value(cell: Any) -> bool:
 def is_blank(cell: Any) -> bool:
     """Whether a cell is missing, or only white space."""
     return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def is_empty(value: Any, depth: int = 0) -> bool:
+    """Whether a value is blank, or an object of nothing but blanks."""
+    if isinstance(value, dict) and depth < MAX_DEPTH:
+        return all(is_empty(inner, depth + 1) for inner in value.values())
+    return is_blank(value)
 
 
 def free_name(name: str, taken: Container[str]) -> str:

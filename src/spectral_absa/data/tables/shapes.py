@@ -1,4 +1,4 @@
-"""Telling a row from a header, and a whole row from a broken one, by what the columns hold."""
+"""Telling a whole row from a broken one, by what the columns hold."""
 
 import re
 from collections import Counter
@@ -6,17 +6,9 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from .columns import fold
 from .rows import is_blank, is_value
 
 Cells = Sequence[Any]
-
-_SURVEY_MARKS = re.compile(r'\{"ImportId".*|(Open-Ended )?Response', re.DOTALL)
-_REMARK = re.compile(
-    r"(?!.*\b(?:what|how|why|which|you|your|please)\b)(?=\S+ \S)[^?:]*"
-    r"\b(?:was|were|very|too|great|good|bad|nice|love[dl]?y?|terrible|awful|poor|excellent)\b[^?:]*",
-    re.IGNORECASE,
-)
 
 
 class ColumnProfile:
@@ -24,7 +16,7 @@ class ColumnProfile:
 
     def __init__(self, rows: Sequence[Cells], width: int) -> None:
         filled = [[x for x in column if not is_blank(x)] for column in zip_longest(*rows)]
-        self.numeric = {i for i, cells in enumerate(filled) if _mostly_values(cells)}
+        self.numeric = {i for i, cells in enumerate(filled) if mostly_values(cells)}
         lengths = Counter(map(len, rows))
         self.length = max(width, min(lengths, key=lambda n: (-lengths[n], n), default=0))
 
@@ -40,40 +32,6 @@ class ColumnProfile:
         return False
 
 
-def is_like_the_rest(first: Cells, rest: Sequence[Cells]) -> bool:
-    """Whether a first line is one more row: a cell recurs below, is such a code, or is a remark."""
-    rest = [cells for cells in rest if any(map(is_value, cells))] or rest  # no further headers
-    for name, *column in zip_longest(first, *rest):
-        if is_blank(name) or not isinstance(name, str):
-            continue
-        recurs = name in column and first not in rest
-        if recurs or (column and _are_like_codes(name, column)) or _REMARK.fullmatch(name):
-            return True
-    return False
-
-
-def count_subheaders(lines: Sequence[Cells]) -> int:
-    """How many lines under the first are header too. Surveys add the questions, and their ids."""
-    header, *below = lines
-    numeric = ColumnProfile(below[2:] or below[1:], 0).numeric
-
-    def is_header(cells: Cells) -> bool:
-        if any(map(is_value, cells)):
-            return False
-        if any(_SURVEY_MARKS.fullmatch(str(cell)) for cell in cells):
-            return True
-        worded = all(index < len(cells) and not is_blank(cells[index]) for index in numeric)
-        repeats = any(
-            fold(a) == fold(b) != "" for a, b in zip(header, cells, strict=False) if a and b
-        )
-        questions = [cell for i, cell in enumerate(cells) if i in numeric and " " in str(cell)]
-        return worded and (repeats or any(str(cell).endswith("?") for cell in questions))
-
-    if len(below) > 1 and is_header(below[1]) and not any(map(is_value, below[0])):
-        return 2
-    return int(bool(below) and is_header(below[0]))
-
-
 def are_whole_rows(lines: Sequence[str], separator: str, width: int) -> bool:
     """Whether the lines that one pair of quotes joins look like rows of the table's `width`."""
     first, *others = (line.rstrip("\r\n").split(separator) for line in lines if line.strip())
@@ -83,16 +41,17 @@ def are_whole_rows(lines: Sequence[str], separator: str, width: int) -> bool:
         return False
 
     def has_key(end: int) -> bool:
-        return '"' not in first[end] and _are_like_codes(first[end], [x[end] for x in others])
+        return '"' not in first[end] and are_like_codes(first[end], [x[end] for x in others])
 
     return separator != "," or has_key(0) or has_key(-1)
 
 
-def _are_like_codes(code: str, others: Cells) -> bool:
+def are_like_codes(code: str, others: Cells) -> bool:
     """Whether cells differ from a `code` only in its numbers, as "R_204" does from "R_17"."""
     masks = {re.sub(r"\d+", "0", str(cell)) for cell in (code, *others)}
     return bool(re.search(r"\d", code)) and len(masks) == 1
 
 
-def _mostly_values(cells: Cells) -> bool:
+def mostly_values(cells: Cells) -> bool:
+    """Whether a column is one of numbers or dates, but for some cells such as "n/a"."""
     return bool(cells) and 3 * sum(map(is_value, cells)) >= 2 * len(cells)

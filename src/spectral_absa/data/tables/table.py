@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import Any
 from weakref import finalize
@@ -13,17 +13,19 @@ from pyarrow.types import is_temporal
 from ...errors import DataError
 from ..column_types import ColumnKinds, ColumnTypes
 from ..files import Source
+from .archives import is_archive, open_archive
 from .columns import find_column, find_text_column, names_text
 from .delimited import delimited_rows
 from .json_rows import is_json, json_rows
-from .nesting import text_path, unnest
+from .nesting import flatten
 from .parquet import PARQUET, parquet_rows
-from .rows import Row, TableOptions, plain_value
+from .rows import Row, TableOptions, free_name, plain_value
 from .sheets import sheet_rows
 from .web_pages import is_web_page, page_tables
 from .workbooks import COMPOUND_FILE, ZIP, workbook_rows
 
-BINARY_FORMATS = (PARQUET, ZIP, COMPOUND_FILE)
+_WORKBOOKS = (ZIP, COMPOUND_FILE)
+BINARY_FORMATS = (PARQUET, *_WORKBOOKS)
 _UNREADABLE = (b"%PDF", b"<?xm", b"{\\rt")
 
 
@@ -42,14 +44,14 @@ class Table:
 
     def __init__(self, source: Source, options: TableOptions | None = None) -> None:
         self.source, self.options = source, options or TableOptions()
-        self.is_workbook = source.magic in (ZIP, COMPOUND_FILE)
+        self.is_workbook = False
         self.total = 0
         self.types: ColumnTypes = {}
-        self._nested_text_column: str | None = None
         self._spool = SpooledTemporaryFile(2**24)  # noqa: SIM115
         finalize(self, self._spool.close)
         kinds = ColumnKinds()
-        for place, cells, error in self._read():
+        rows, self._nested_text_column = flatten(self._read(), source, self.options.first_column)
+        for place, cells, error in rows:
             try:
                 self._spool.write(json.dumps([place, plain_value(cells), error]).encode() + b"\n")
             except ValueError as limit:
@@ -95,22 +97,29 @@ class Table:
         return find_column(self.columns, wanted, "column", self.source.name)
 
     def _read(self) -> Iterator[Row]:
-        source, options = self.source, self.options
-        if self.is_workbook:
-            return workbook_rows(source, options)
-        if source.magic == PARQUET:
-            return parquet_rows(source, self.types)
-        if source.suffix == ".parquet" or source.magic in _UNREADABLE:
-            cause = "this format can't be read; use CSV, Excel, JSON, Parquet or plain text"
-            raise DataError.at(source.name, cause)
-        if is_web_page(source):
-            return sheet_rows(page_tables(source), source, options)
-        if not is_json(source):
-            return delimited_rows(source, options)
-        rows = json_rows(source, options)
-        head = list(islice(rows, 200))
-        path = text_path([x.cells for x in head if not x.error], source, options.first_column)
-        if not path:
-            return chain(head, rows)
-        self._nested_text_column = ".".join(path)
-        return unnest(chain(head, rows), path, source)
+        if not is_archive(self.source):
+            yield from self._read_file(self.source, self.options)
+            return
+        with open_archive(self.source, self.options, _rows) as (files, options):
+            for name, file in files.items():
+                for row in self._read_file(file, options):
+                    origin = {free_name("file", row.cells): name} if len(files) > 1 else {}
+                    yield row._replace(cells=row.cells | origin)
+
+    def _read_file(self, source: Source, options: TableOptions) -> Iterator[Row]:
+        self.is_workbook = source.magic in _WORKBOOKS
+        return _rows(source, options, self.types)
+
+
+def _rows(source: Source, options: TableOptions, types: ColumnTypes | None = None) -> Iterator[Row]:
+    """A file's rows as they stand. `types` gets those of the columns, where the file has any."""
+    if source.magic in _WORKBOOKS:
+        return workbook_rows(source, options)
+    if source.magic == PARQUET:
+        return parquet_rows(source, {} if types is None else types)
+    if source.suffix == ".parquet" or source.magic in _UNREADABLE:
+        cause = "this format can't be read; use CSV, Excel, JSON, Parquet or plain text"
+        raise DataError.at(source.name, cause)
+    if is_web_page(source):
+        return sheet_rows(page_tables(source), source, options)
+    return json_rows(source, options) if is_json(source) else delimited_rows(source, options)
