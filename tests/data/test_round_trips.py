@@ -110,6 +110,27 @@ def test_an_added_column_is_the_reviews_or_the_mentions_by_its_cells(tmp_path):
     assert found == [("Ada", False, ["glue", "tape"]), ("Bo", False, ["nail", "wire"])]
 
 
+@pytest.mark.parametrize("retype", [str.upper, lambda x: x.replace("_", " ")])
+def test_a_retyped_header(retype, tmp_path):
+    path, text = tmp_path / "a.csv", "lid"
+    record = {"text": text, "score": "4", "mentions": [mention(text, text, key_point="Loose lid")]}
+    write_records([record], path)
+    header, row = load(path)
+    save([list(map(retype, header)), row], path)
+    assert read_results(path) == [record]
+
+
+def test_two_runs_pasted_together_stay_apart(tmp_path, caplog):
+    path, grid = tmp_path / "a.csv", []
+    records = [{"text": text, "mentions": [mention(text, text)]} for text in ("lid", "cord")]
+    for record in records:
+        write_records([record], path)
+        grid += load(path)[bool(grid) :]
+    save(grid, path)
+    assert read_results(path) == records
+    assert "different texts with the number 1" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -81,6 +81,8 @@ def test_a_slip_is_no_topic(given, advice):
         ("[A]\nExamples = []", "did you mean examples?"),
         ("[A]\nsentiment = 'negative'", "only a key point has one"),
         ("[Bread.Rolls]", "topics don't nest"),
+        ('[A]\ndescription =\xa0"stale"\n', "no-break space"),
+        ('[A]\nexamples = [stale, "dry",\n]', "a text needs quotes"),
         ("[[A]]", "double brackets"),
         ("[A.key_points]\nexamples = []", "stands under no key point"),
         ("[A.key_points.X]\n[B.key_points.X]", "it stands under 'A' and 'B'"),

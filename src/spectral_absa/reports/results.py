@@ -10,9 +10,9 @@ from ..data.formats.result_columns import ResultColumns, Review
 from ..data.formats.result_rows import NEEDED_COLUMNS, missing_columns, read_reviews, row_record
 from ..data.label_checks import typos
 from ..data.records import Record, parse_record
-from ..data.spellings import label_key, unify_spellings
+from ..data.spellings import unify_spellings
 from ..data.tables import Row, Table, TableOptions
-from ..data.tables.columns import listing
+from ..data.tables.columns import fold, listing
 from ..errors import DataError
 from ..models.configuration import SENTIMENTS
 from ..text.spans import text_order
@@ -79,7 +79,7 @@ def _checked_row(row: Row, fields: list[str]) -> Record:
     with _reading(row):
         record = parse_record(row_record(row, fields))
     for mention in record["mentions"]:
-        if (sentiment := label_key(mention["sentiment"])) in SENTIMENTS:
+        if (sentiment := fold(mention["sentiment"])) in SENTIMENTS:
             mention["sentiment"] = sentiment
         if "topic" in fields:
             mention.setdefault("topic", None)

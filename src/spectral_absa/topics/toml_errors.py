@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 _PLACE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
 _ADVICE = [
-    (".", r"(^|[=\[,])\s*[\u2018-\u201e«»]", 'use straight quotes, as in "Late bags"'),
+    ("Invalid", r"(^|[=\[,])\s*[\u2018-\u201e«»]", 'use straight quotes, as in "Late bags"'),
+    ("Invalid|Expected", r'^[^"]*\xa0', "there is a no-break space here; type a plain one"),
     ("Cannot declare", "", "this heading stands twice; move what is under one to the other"),
     ("Cannot overwrite", "", "this was given already; keep one, or put a heading above it"),
     ("Invalid value|Unclosed array", r"^\[", "the list above this heading lacks its closing ]"),
@@ -17,7 +18,7 @@ _ADVICE = [
     ("Illegal character '.n'|Unterminated|Expected \"'|Found invalid", "", "a quote isn't closed"),
     ("Unescaped|Invalid hex", "", "a backslash in a text must be doubled"),
     ("Unclosed array", "", 'a list needs commas between its texts and a closing ]: ["One", "Two"]'),
-    ("Invalid value", r'["\[],?$', "the list lacks its closing ]"),
+    ("Invalid value.*end of doc", r'["\[],?$', "the list lacks its closing ]"),
     ("Invalid value", "", 'a text needs quotes around it, as in "Late bags"'),
     ("Expected '='|Invalid statement", r'^["\]]', 'examples go in one list: examples = ["One"]'),
     ("Expected '='|Invalid statement", "", 'write a topic as [Price], a field as description = ""'),
@@ -32,8 +33,8 @@ def explain(error: Exception, lines: Sequence[str]) -> str:
     cause, given = place[1], place[2]
     last = max(number for number, line in enumerate(lines, start=1) if line.strip())
     number = min(int(given or last), last)
-    line = lines[number - 1].strip()
+    line = lines[number - 1].strip(" \t")
     fitting = (
-        fix for said, seen, fix in _ADVICE if re.match(said, cause) and re.search(seen, line)
+        fix for said, seen, fix in _ADVICE if re.match(said, str(error)) and re.search(seen, line)
     )
     return f"in line {number}, {line[:60]!r}: {next(fitting, cause)}"

@@ -4,12 +4,13 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from ..tables import Row, Table
 from ..tables.columns import fold
 from ..tables.rows import is_blank
-from .mention_rows import MENTION_COLUMNS, read_flag, unescape_formula, unflatten
+from .mention_rows import MENTION_COLUMNS, SPAN_COLUMNS, read_flag, unescape_formula, unflatten
 from .result_columns import FIXED_COLUMNS, FLAG_COLUMNS, OPTIONAL_COLUMNS, Review
 
 NEEDED_COLUMNS = ("row", "text", "aspect", "sentiment")
@@ -30,7 +31,13 @@ def read_reviews(table: Table) -> list[Review]:
     if stray := next((row for row in rows if not _is_of_a_review(row)), None):
         place = stray.place.rpartition(", ")[2]
         table.source.note(f"left out rows with no number, text or mention, such as {place}")
-    return _by_review(filter(_is_of_a_review, rows))
+    reviews = _by_review(filter(_is_of_a_review, rows))
+    numbers = [_number(review[0]) for review in reviews]
+    if shared := [one for one, other in pairwise(numbers) if one == other < math.inf]:
+        table.source.note(
+            f"took the different texts with the number {shared[0]} for several reviews"
+        )
+    return reviews
 
 
 def row_record(row: Row, fields: Iterable[str]) -> dict[str, Any]:
@@ -48,10 +55,13 @@ def row_record(row: Row, fields: Iterable[str]) -> dict[str, Any]:
 
 def _our_names(table: Table) -> dict[str, str]:
     """For the columns that were renamed. Beside our `sentiment`, a `Topic` is the user's."""
-    names = {}
-    if not table.columns.keys() >= set(NEEDED_COLUMNS):
-        ours = {fold(x): x for x in (*FIXED_COLUMNS, *OPTIONAL_COLUMNS) if x not in table.columns}
-        names = {name: ours.pop(fold(name)) for name in table.columns if fold(name) in ours}
+    usual = [*FIXED_COLUMNS, *OPTIONAL_COLUMNS]
+    absent = {
+        fold(x): x for x in [*usual, *(f"input_{x}" for x in usual)] if x not in table.columns
+    }
+    names = {name: absent.pop(fold(name)) for name in table.columns if fold(name) in absent}
+    is_retyped = not {"row", "aspect", "sentiment", *SPAN_COLUMNS}.isdisjoint(names.values())
+    names = {old: new for old, new in names.items() if is_retyped or new == "text"}
     if table.options.column and "text" not in {*table.columns, *names.values()}:
         names[table.text_column] = "text"
     return names
