@@ -63,7 +63,7 @@ def _sheet_records(reviews: list[Review]) -> list[dict[str, Any]]:
     for review in reviews:
         parts = [_checked_row(row, columns.fields) for row in review]
         placed += [(row.place, part) for row, part in zip(review, parts, strict=True)]
-        record = {"text": parts[0]["text"], **columns.own_cells(review)}
+        record: dict[str, Any] = {"text": parts[0]["text"], **columns.own_cells(review)}
         record["mentions"] = sorted((m for x in parts for m in x["mentions"]), key=text_order)
         if opinions := [opinion for part in parts for opinion in part["opinions"]]:
             record["opinions"] = sorted(opinions, key=lambda span: span["start"])

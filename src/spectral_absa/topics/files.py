@@ -26,7 +26,7 @@ _FOOTER = "\n# Leave this list as it is. By it, a key point that you delete does
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".yaml", ".yml")
 _NOT_TOML = (
     "a topics file is TOML, with a line such as [Price] for each topic; "
-    "from a sheet of texts and their topics, 'spectral-absa topics SHEET --learn' makes one"
+    "the topics command can learn one from a sheet of texts and their topics"
 )
 _KINDS: dict[type, str] = {
     str: 'a text in quotes, as in {key} = "..."',
