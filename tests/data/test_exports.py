@@ -201,7 +201,7 @@ def test_a_reply_is_not_the_review_however_long(name, read):
     assert texts(read("a.json", stars_only)) == [""]
 
 
-ASKED = "Say in your own words what was good or bad about the delivery"
+ASKED = "Beschreiben Sie bitte in eigenen Worten die letzte Lieferung"
 
 
 @pytest.mark.parametrize(
@@ -209,6 +209,7 @@ ASKED = "Say in your own words what was good or bad about the delivery"
     [
         (["york", "hull", "bath"], ASKED, "."),
         (["York", "Hull", "Bath"], f"{ASKED}.", "."),
+        (["york", "hull", "bath"], "Say in your own words what was good or bad.", ""),
         ([1, 2, 3], f"{ASKED}.", ""),
         (["R7", "R81", "R9"], "The driver was very kind", ""),
         (["york", "hull", "bath"] * 7, f"{ASKED}.", ""),
@@ -237,6 +238,20 @@ def test_a_second_header_row_in_any_words(second, read):
 )
 def test_the_top_of_a_single_column(top, is_name, read):
     assert texts(read("a.csv", as_csv(*zip([top, *SAID])))) == (SAID if is_name else [top, *SAID])
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (f"March export\n\nNPS remark\n{SAID[0]}\n{SAID[2]}", SAID[::2]),
+        (f"```csv\nid,text\n1,{SAID[0]}\n```\n", SAID[:1]),
+        (f"depot,Anything else?\nyork,\nhull,\nbath,\nleeds,{SAID[0]}", ["", "", "", SAID[0]]),
+        (f"depot, Say what you made of it\nyork, {SAID[0]}\nhull, {SAID[2]}", SAID[::2]),
+        (f"york,No idea\nyork,No idea\nyork,{SAID[0]}", ["No idea", "No idea", SAID[0]]),
+    ],
+)
+def test_tables_that_give_few_signs(content, expected, read):
+    assert texts(read("a.csv", content)) == expected
 
 
 @pytest.mark.parametrize("separator", ",;\t")

@@ -11,6 +11,7 @@ from ...errors import DataError
 from ..files import MAX_CELL, Source
 from .columns import names_text
 from .header import SAMPLE, Line, looks_like_header, name_rows, named_header, usual_width
+from .header_signs import is_prompt
 from .rows import Row, TableOptions, is_blank, is_value
 from .shapes import are_whole_rows
 
@@ -71,7 +72,8 @@ def _fit(source: Source, separator: str, column: str | None, is_table: bool) -> 
         later_names = lines[index].cells[1 : lines[index].width]
         padded = all(name.startswith(" ") for name in later_names)
         return Fit(True, 1, len(later_names), Dialect(separator, padded))
-    if width <= 1 or _is_prose(lines, separator, is_table) or not (is_table or len(lines) > 1):
+    is_wide = width > 1 or (is_table and all(len(line.cells) > 1 for line in lines))
+    if not is_wide or _is_prose(lines, separator, is_table) or not (is_table or len(lines) > 1):
         return None
 
     dialect = Dialect(separator, separator != "\t" and _is_padded(lines))
@@ -98,7 +100,8 @@ def _is_prose(lines: list[Line], separator: str, is_table: bool) -> bool:
         return all(sum(not is_blank(cell) for cell in line.cells) < 2 for line in lines)
     if _is_padded(lines):
         with_values = sum(any(map(is_value, line.cells)) for line in lines)
-        return not is_table or 2 * with_values <= len(lines)
+        asks = is_prompt(lines[0].cells[-1]) and min(line.width for line in lines) > 1
+        return not is_table or not (asks or 2 * with_values > len(lines))
     return not (is_table or any(looks_like_header(line) for line in lines[:4]))
 
 
@@ -113,7 +116,8 @@ def _split(source: Source, dialect: Dialect, sampling: bool = False) -> Iterator
     A lenient parser would drop those quotes, or swallow the following rows into one cell.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL + 1))
-    unread = source.raw_lines()
+    is_fenced = source.start.startswith("```")  # as copied from a chat or a README
+    unread = (x for x in source.raw_lines() if not (is_fenced and x[1].startswith("```")))
     taken: list[tuple[int, str]] = []
     again: deque[tuple[int, str]] = deque()
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from typing import Any, NamedTuple
 
 from ...errors import DataError
@@ -109,15 +109,30 @@ def _find_header(lines: list[Line], source: Source, options: TableOptions) -> in
         named = [
             i for i, line in enumerate(lines[:3]) if names_text(line.cells[0], options.first_column)
         ]
-        if not named and is_label(lines[0].cells[0], [line.cells[0] for line in lines[1:]]):
-            source.note(f"took line {lines[0].number} as the header (see `header_row`)")
-            return 0
-        return named[0] if named else None
+        return named[0] if named else _find_label(lines, source)
     index = next(
         i for i, line in enumerate(lines) if line.width >= min(width, 2) and _wide(line, width)
     )
     first, *rest = (line.cells for line in lines[index:])
     return index if is_header(first, rest) else None
+
+
+def _find_label(lines: list[Line], source: Source) -> int | None:
+    """A single column's name is on top, or under a title that a gap or a "#" sets apart."""
+    cells = [str(line.cells[0] or "") for line in lines]
+    start = 0
+    for index, (above, line) in enumerate(pairwise(lines[:4]), start=1):
+        if is_statement(cells[index - 1]):
+            break
+        if cells[index - 1][:1] in ("", "#") or line.number > above.number + 1:
+            start = index
+    is_title = len(cells[0].split()) > 1 and not cells[0].endswith("?")
+    if is_title and start and is_label(cells[start], cells[start + 1 :]):
+        return start
+    if not is_label(cells[0], cells[1:]):
+        return None
+    source.note(f"took line {lines[0].number} as the header (see `header_row`)")
+    return 0
 
 
 def _wide(line: Line, width: int) -> bool:

@@ -12,8 +12,9 @@ from .rows import is_blank, is_value
 from .shapes import Cells, ColumnProfile, are_like_codes, mostly_values
 
 _SURVEY_MARKS = re.compile(r'\{"ImportId".*|(Open-Ended )?Response', re.DOTALL)
+_ASKING = re.compile(r"\b(?:what|how|why|which|you|your|please)\b", re.IGNORECASE)
 _REMARK = re.compile(
-    r"(?!.*\b(?:what|how|why|which|you|your|please)\b)(?=\S+ \S)[^?:]*"
+    rf"(?!.*{_ASKING.pattern})(?=\S+ \S)[^?:]*"
     r"\b(?:was|were|very|too|great|good|bad|nice|love[dl]?y?|terrible|awful|poor|excellent)\b[^?:]*",
     re.IGNORECASE,
 )
@@ -23,14 +24,16 @@ def is_header(first: Cells, rest: Sequence[Cells]) -> bool:
     """Whether a table's first line names its columns. The surest signs are tried first."""
     if any(map(is_value, first)):
         return False
-    columns = _columns_under(first, rest[count_subheaders([first, *rest]) :])
-    if any(_belongs_to(name, cells) for name, cells in columns) and first not in rest:
+    rows = rest[count_subheaders([first, *rest]) :]
+    columns = _columns_under(first, [cells for cells in rows if cells != first])  # joined exports
+    if any(_belongs_to(name, cells) for name, cells in columns):
         return False
     if any(_stands_out(name, cells) for name, cells in columns):
         return True
     if any(_REMARK.fullmatch(name) for name, _ in columns):
         return False
-    return not any(map(is_statement, first)) or any(_is_styled_apart(*x) for x in columns)
+    statements = [cell for cell in first if is_statement(cell) and not is_prompt(cell)]
+    return not statements or any(_is_styled_apart(*x) for x in columns)
 
 
 def is_label(top: Any, cells: Cells) -> bool:
@@ -38,7 +41,7 @@ def is_label(top: Any, cells: Cells) -> bool:
     name, texts = str(top).strip(), [str(cell) for cell in cells if not is_blank(cell)]
     if not cells or name in texts or _REMARK.fullmatch(name):
         return False
-    if re.fullmatch(r"\w+|.*[?:]", name):
+    if re.fullmatch(r"\w+|.*[?:]", name) or (is_statement(name) and is_prompt(name)):
         return True
     if not texts or is_statement(name):
         return _is_styled_apart(name, texts)
@@ -88,6 +91,14 @@ def is_statement(cell: Any) -> bool:
         or (len(words) > 1 and words[-1][-1] == "!")
         or (len(words) > 2 and words[-1][-1] in ".!")
     )
+
+
+def is_prompt(cell: Any) -> bool:
+    """Whether a cell is one sentence that asks something of its reader, as a form's label does."""
+    text = str(cell or "").strip()
+    if len(text.split()) > 30 or re.search(r"[.!] |!|\b(I|my)\b", text, re.IGNORECASE):
+        return False
+    return len(set(_ASKING.findall(text.lower()))) >= (2 if text.endswith(".") else 1)
 
 
 def _columns_under(line: Cells, rows: Sequence[Cells]) -> list[tuple[str, list[Any]]]:
