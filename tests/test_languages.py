@@ -1,6 +1,7 @@
 """Other languages and scripts, from the readers to the route that a text takes."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -12,15 +13,17 @@ from hypothesis import strategies as st
 from tiny import RECORDS, TEXTS, new_pipeline, record, triplets
 
 import spectral_absa as absa
-from spectral_absa.data.language import language_of
+from spectral_absa.data.language import count_languages, language_of
 from spectral_absa.data.records import parse_record
 from spectral_absa.data.terms import merge_plurals, term_key
+from spectral_absa.errors import ModelError
 from spectral_absa.hub import locating
 from spectral_absa.models.pair_table.head import _shares_token
 from spectral_absa.reports.reviews import ReportOptions, Reviews
 from spectral_absa.text.passages import _join_letters
 from spectral_absa.text.sentences import split_sentences
 from spectral_absa.text.translations import without_original
+from spectral_absa.topics.statements import Statements
 
 SPANISH = "La habitación estaba muy sucia y nadie vino a limpiarla."
 GOOGLE = f"(Translated by Google) {TEXTS[0]}\n\n(Original)\n{SPANISH}"
@@ -108,10 +111,35 @@ def test_a_translation_and_its_original_count_once(text, kept):
 
 @pytest.mark.parametrize(
     ("text", "code"),
-    [(SPANISH, "es"), ("房间很脏", "zh"), ("Das Zimmer war laut", "de"), ("Great pizza", "en")],
+    [
+        *[(SPANISH, "es"), ("房间很脏", "zh"), ("好", "zh"), ("Das Zimmer war laut", "de")],
+        *[("MUY MALO", "es"), ("Très bien", "fr"), ("Niet goed", "nl"), ("Non funziona", "it")],
+        ("Chakula kilikuwa kibaya sana na huduma ilikuwa polepole", "sw"),
+    ],
 )
 def test_the_language(text, code):
     assert language_of(text) == code
+
+
+NOT_FOREIGN = [
+    *["Great pizza", "Excelent", "vry gud aap", "terible servise", "Sooooo goooood", "N/A"],
+    *["Dis app no dey work at all", "Crème brûlée was divine", "Thanks Agnieszka Kowalczyk"],
+    *["François Lefèvre", "Hotel de la Paix", "Deutsche Bahn", "👍👍", "(ツ)", "ಠ_ಠ", "\ud83d"],
+    *["qwrtp sdfgh jjkkll zxcvb", "SKU-88213/XL 0x80070005", "https://example.es/que/es/muy/malo"],
+    *["<div><br></div>", "Lorem ipsum dolor sit amet, consectetur adipiscing elit"],
+]
+
+
+def test_names_codes_faces_and_careless_english_are_english():
+    assert [text for text in NOT_FOREIGN if language_of(text) != "en"] == []
+
+
+def test_a_text_too_short_to_tell_goes_by_the_others():
+    expected = count_languages([SPANISH] * 9 + [TEXTS[0], "", "5/5"])
+    assert expected == {"es": 9, "en": 1}
+    short = "Horrible", "Hotel sucio", "Dirty room"
+    assert [language_of(text) for text in short] == ["en"] * 3
+    assert [language_of(text, expected) for text in short] == ["es", "es", "en"]
 
 
 @pytest.fixture
@@ -137,7 +165,8 @@ def opened(trained, tmp_path, monkeypatch):
 
 
 def test_auto_opens_the_other_model_only_for_a_text_that_needs_it(opened):
-    extract, mixed = absa.load("auto"), f"{TEXTS[2]} {SPANISH * 3} {TEXTS[0]}"
+    more = "Tampoco había agua caliente, así que no pensamos volver nunca más."
+    extract, mixed = absa.load("auto"), f"{TEXTS[2]} {SPANISH} {more} {TEXTS[0]}"
     english = list(extract.records([TEXTS[0], GOOGLE, "", "5/5"]))
     assert [x["language"] for x in english] == ["en", "es", None, None]
     both = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
@@ -154,10 +183,59 @@ def test_auto_opens_the_other_model_only_for_a_text_that_needs_it(opened):
     assert extract(mixed, min_score=1) == []
 
 
+def test_an_english_file_needs_no_multilingual_encoder(opened, cli):
+    texts = [*TEXTS, *(text for text in NOT_FOREIGN if text.isprintable())]
+    pd.DataFrame({"text": texts}).to_csv("in.csv", index=False)
+    records = cli("analyze", "in.csv").records
+    assert ({x["language"] for x in records}, opened) == ({"en", None}, ["triplets"])
+    marked = record("Clean room", ("room", "Clean", "positive")) | {"language": "de"}
+    assert not Statements([*records, marked | parse_record(marked)]).foreign.any()
+
+
+def test_a_file_is_read_in_its_languages_by_default(opened, tmp_path):
+    pd.DataFrame({"text": [SPANISH, "Hotel sucio", TEXTS[0]]}).to_csv(tmp_path / "a.csv")
+    records = []
+    absa.analyze_file(tmp_path / "a.csv", listener=records.extend)
+    assert [x["language"] for x in records] == ["es", "es", "en"]
+    assert opened == ["triplets", "triplets-multilingual"]
+
+
+def test_offline_only_the_foreign_rows_get_an_error(opened, cli, monkeypatch):
+    online, tries = locating.bundled_checkpoint, []
+
+    def offline(name):
+        if name.endswith("-multilingual"):
+            tries.append(name)
+            raise ModelError("no network")
+        return online(name)
+
+    monkeypatch.setattr(locating, "bundled_checkpoint", offline)
+    pd.DataFrame({"text": [SPANISH, TEXTS[0]] * 40}).to_csv("in.csv", index=False)
+    records = cli("analyze", "in.csv").records
+    assert [(len(x["mentions"]), "error" in x) for x in records] == [(0, True), (2, False)] * 40
+    assert re.fullmatch("in.csv, line 2: .*isn't in English.*no network", records[0]["error"])
+    assert (records[0]["text"], records[0]["language"], len(tries)) == (SPANISH, "es", 1)
+
+    monkeypatch.setattr("spectral_absa.routing.RETRY", 0)
+    extract = absa.ModelOptions().open()
+    with pytest.raises(ModelError, match="isn't in English"):
+        extract(SPANISH)
+    monkeypatch.setattr(locating, "bundled_checkpoint", online)
+    assert "error" not in next(extract.records([SPANISH]))
+
+
+def test_the_server_reads_any_language_by_default(cli, monkeypatch):
+    served = []
+    monkeypatch.setattr("spectral_absa.server.running.serve", lambda *x, **_: served.extend(x))
+    cli("serve")
+    assert [model.name for model in served] == ["auto", "aspects-auto"]
+
+
 def test_a_users_own_language_column_is_kept(opened, cli):
     frame = pd.DataFrame({"text": [TEXTS[0], SPANISH], "language": ["English", "Español"]})
     frame.to_csv("in.csv", index=False)
-    done = cli("analyze", "in.csv", "--model", "auto")
+    done = cli("analyze", "in.csv", "--group", "language", "--report", "report.html")
+    assert "input_language" in Path("report.html").read_text("utf-8")
     for records in done.records, absa.load("auto").records(frame):
         assert [(x["input_language"], x["language"]) for x in records] == [
             ("English", "en"),
@@ -167,9 +245,7 @@ def test_a_users_own_language_column_is_kept(opened, cli):
 
 
 def test_classify_takes_auto_too(opened, cli):
-    [found] = cli(
-        "classify", "--model", "auto", "--text", SPANISH, "--aspect", "habitación"
-    ).records
+    [found] = cli("classify", "--text", SPANISH, "--aspect", "habitación").records
     assert (found["language"], opened) == ("es", ["aspects", "aspects-multilingual"])
     assert [mention["aspect"]["text"] for mention in found["mentions"]] == ["habitación"]
     assert "two models" in cli("export", "auto", "out").error

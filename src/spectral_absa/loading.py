@@ -1,5 +1,6 @@
 """From a model's name to an `Analyzer`. Only the torch backends import torch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,9 +40,11 @@ class ModelOptions:
         device_map: As for `from_pretrained`, in place of `device`.
         revision: A branch, tag or commit on the Hub.
         token: For a private or gated repository.
+        languages: For "auto": about how many of the texts are in each language, by its ISO code.
+            That decides a text too short to tell. `analyze_file` counts them itself.
     """
 
-    name: ModelName = "triplets"
+    name: ModelName = "auto"
     device: Any = None
     backend: str = "torch"
     min_score: float = 0
@@ -53,6 +56,7 @@ class ModelOptions:
     device_map: Any = None
     revision: str | None = None
     token: str | None = field(default=None, repr=False)
+    languages: Mapping[str, int] | None = None
 
     def open(self) -> Analyzer:
         """The model, ready for text. It is called like a pipeline, and has its `records`."""
@@ -65,12 +69,11 @@ class ModelOptions:
         processor, runtime = open_runtime(checkpoint, backend)
         processor.config.style_index(self.style)
         processor.config.style = self.style or processor.config.style
+        parts = processor, runtime, checkpoint, filters, topics
         if name == self.name:
-            return Analyzer(processor, runtime, checkpoint, filters, topics)
+            return Analyzer(*parts)
         open_other = replace(self, name=f"{name}-multilingual", topics=None).open
-        return LanguageRouter(
-            processor, runtime, checkpoint, filters, topics, open_other=open_other
-        )
+        return LanguageRouter(*parts, open_other=open_other, languages=self.languages)
 
     def load(self, **changes: Any) -> "AbsaPipeline":
         """What `open` gives, inside a transformers pipeline. `changes` replace fields."""

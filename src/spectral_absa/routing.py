@@ -1,46 +1,76 @@
 """The model "auto": each text goes to the English model or to the multilingual one."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from .data.language import language_of
+from .errors import ModelError
 from .pipelines.analyzer import Analyzer
 from .text.translations import find_original, without_original
+
+RETRY = 300
+"""Seconds before a failed download is tried again. Each try may wait long for the network."""
 
 
 @dataclass(kw_only=True)
 class LanguageRouter(Analyzer):
-    """An English model that passes other languages on. Its records have a `language`."""
+    """An English model that passes other languages on. Its records have a `language`.
+
+    Attributes:
+        languages: As in `ModelOptions`.
+    """
 
     open_other: Callable[[], Analyzer]
+    languages: Mapping[str, int] | None = None
+    _other: Analyzer | None = field(default=None, init=False)
+    _failure: str = field(default="", init=False)
+    _next_try: float = field(default=0, init=False)
 
-    @cached_property
     def other(self) -> Analyzer:
         """The multilingual model, opened when a text first needs it."""
-        return self.open_other()
+        if self._other is None and time.time() >= self._next_try:
+            try:
+                self._other = self.open_other()
+            except ModelError as error:
+                self._failure, self._next_try = str(error), time.time() + RETRY
+        if self._other is None:
+            raise ModelError(f"the text isn't in English, and needs another model: {self._failure}")
+        return self._other
 
     def analyze(
         self, items: list[Any], aspects: Any, keep_going: bool, cache: Any, batch_size: int | None
     ) -> list[dict[str, Any]]:
         """A record for each input, in order."""
-        given = [item.get("text") if isinstance(item, Mapping) else item for item in items]
-        texts = [text if isinstance(text, str) else "" for text in given]
+        texts = [text if isinstance(text, str) else "" for text in map(_given_text, items)]
         # Of a translated review, a model that finds aspects reads only the translation.
         parts_read = map(without_original, texts) if self.processor.finds_aspects else texts
-        codes = [language_of(part.strip()) for part in parts_read]
+        codes = [language_of(part, self.languages) for part in parts_read]
         english = [item for item, code in zip(items, codes, strict=True) if code == "en"]
         others = [item for item, code in zip(items, codes, strict=True) if code != "en"]
         ours = iter(super().analyze(english, aspects, keep_going, cache, batch_size))
-        # A cache goes by token ids, which mean other words to the other model.
-        theirs: Iterator[Any] = iter(
-            others and self.other.analyze(others, aspects, keep_going, None, batch_size)
-        )
+        theirs = iter(others and self._analyze_others(others, aspects, keep_going, batch_size))
         return [
             next(ours if code == "en" else theirs) | {"language": _written_in(text, code)}
             for text, code in zip(texts, codes, strict=True)
         ]
+
+    def _analyze_others(
+        self, items: list[Any], aspects: Any, keep_going: bool, batch_size: int | None
+    ) -> list[dict[str, Any]]:
+        try:
+            other = self.other()
+        except ModelError as error:
+            if not keep_going:
+                raise
+            return [{"text": _given_text(x), "mentions": [], "error": str(error)} for x in items]
+        # A cache goes by token ids, which mean other words to the other model.
+        return other.analyze(items, aspects, keep_going, None, batch_size)
+
+
+def _given_text(item: Any) -> Any:
+    return item.get("text") if isinstance(item, Mapping) else item
 
 
 def _written_in(text: str, read_in: str) -> str | None:

@@ -116,7 +116,7 @@ def test_rows_in_other_languages_are_counted(analyze):
     foreign = ["La comida es muy buena", "披萨很好吃", TEXTS[0], "Great pizza"]
     warning = analyze("-", stdin="\n".join(foreign).encode()).err
     assert "2 of 4 rows are not in English" in warning
-    assert "--model auto" in warning
+    assert "without --model" in warning
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_rows_in_other_languages_are_counted(analyze):
         ("analyze in.jsonl --report r.html", "--date-order"),
         ("analyze in.jsonl --column body", "'text', 'day'"),
         ("analyze in.jsonl --text a", "not both"),
-        ("analyze in.jsonl --device abacus", "'abacus' can't be used"),
+        ("analyze in.jsonl --device abacus --model {triplets}", "'abacus' can't be used"),
         ("analyze in.jsonl --backend abacus", "no backend"),
         ("analyze in.jsonl --workers 2", "need --engine ray"),
         ("analyze --text a --engine ray", "is for files"),

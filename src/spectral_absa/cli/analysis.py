@@ -58,7 +58,7 @@ class JobFlags:
 
 def analyze(
     job: JobFlags,
-    model: o.Model = "triplets",
+    model: o.Model = "auto",
     positive_column: Annotated[str | None, Option(help='Answers to "What did you like?".')] = None,
     negative_column: Annotated[
         str | None, Option(help='Answers to "What didn\'t you like?".')
@@ -77,7 +77,7 @@ def classify(
         list[str] | None,
         Option(help="An aspect to look for. Repeatable. By default, each row's own 'aspects'."),
     ] = None,
-    model: o.Model = "aspects",
+    model: o.Model = "auto",
 ) -> None:
     """Give the sentiment on aspects that you name."""
     _run(job, job.table.options(), aspect or [], name=model)
@@ -87,18 +87,21 @@ def explain(
     text: Annotated[str, Option(help="A sentence, or a few.")],
     output: Annotated[Path, Option("--output", "-o", help="An .svg or .png file.")],
     aspect: Annotated[str | None, Option(help="Draw the word graph for this aspect.")] = None,
-    model: Annotated[
-        str | None, Option(help="By default 'aspects' with --aspect, else 'triplets'.")
-    ] = None,
+    model: o.Model = "auto",
     device: o.Device = None,
 ) -> None:
     """Draw what a model sees: the word graph and its frequencies, or the pair table."""
+    from ..data.language import looks_foreign
     from ..data.writers import check_output
+    from ..hub.bundled import ROUTES
     from ..loading import load
     from ..research import explanations, pictures
 
     check_output(output)
-    pipeline = load(model or ("triplets" if aspect is None else "aspects"), device=device)
+    if model in ROUTES:
+        model = "triplets" if aspect is None else "aspects"
+        model += "-multilingual" if looks_foreign(text) else ""
+    pipeline = load(model, device=device)
     pictures.draw(explanations.explain(pipeline, text, aspect), output)
 
 

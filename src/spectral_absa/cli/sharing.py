@@ -34,7 +34,7 @@ def serve(
     loading: o.ModelFlags,
     model: Annotated[
         list[str] | None,
-        Option(help="One of each kind at most. A bundled one brings its partner."),
+        Option(help="By default auto. One of each kind at most; a bundled one brings its partner."),
     ] = None,
     host: Annotated[str, Option(help="0.0.0.0 lets other computers in.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535)] = 8000,
@@ -48,7 +48,7 @@ def serve(
     from ..loading import ModelOptions
     from ..server import running as server
 
-    first, *partners = with_partner(model or ["triplets"])
+    first, *partners = with_partner(model or ["auto"])
     options = ModelOptions(first, **vars(loading))
     others = [replace(options, name=name, style=None) for name in partners]
     server.serve(options, *others, host=host, port=port, token=token, topics=topics)

@@ -37,8 +37,8 @@ def bundled_names() -> list[str]:
 
 def with_partner(names: list[str]) -> list[str]:
     """The names, and beside a lone bundled one the other task's model of its tier."""
-    if names == ["auto"]:
-        return ["auto", "aspects-auto"]
+    if len(names) == 1 and names[0] in ROUTES:
+        return list(dict.fromkeys([*names, *ROUTES]))
     if len(names) > 1 or names[0] not in bundled_names():
         return names
     tier = names[0].partition("-")[2]

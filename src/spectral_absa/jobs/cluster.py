@@ -30,7 +30,7 @@ PATIENCE = 900
 
 def analyze_dataset(
     dataset: Any,
-    model: ModelName = "triplets",
+    model: ModelName = "auto",
     *,
     column: str = "text",
     workers: int | None = None,
@@ -41,6 +41,7 @@ def analyze_dataset(
     Args:
         dataset: A `ray.data.Dataset`.
         model: A bundled name, a Hub id, or a folder that every machine has at the same path.
+            "auto" chooses by each text's language, and adds the column `language`.
         column: Holds the text. A model that classifies aspects also reads the column `aspects`.
         workers: Processes of one thread. By default one for each CPU, or with `device="cuda"` GPU.
         **options: For `load`.

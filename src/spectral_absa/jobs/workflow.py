@@ -14,8 +14,9 @@ from typing import Any
 from ..cache import fingerprint, model_files
 from ..data.files import open_source
 from ..data.journal import Journal, open_journal
-from ..data.language import looks_foreign
+from ..data.language import count_languages, looks_foreign
 from ..data.tables import Table, TableOptions
+from ..data.tables.columns import fold
 from ..hub.bundled import ROUTES
 from ..hub.locating import ModelName
 from ..loading import ModelOptions
@@ -31,6 +32,8 @@ logger = logging.getLogger(__name__)
 
 MULTILINGUAL_VOCABULARY = 100_000
 """Tokens. An encoder for one language has fewer."""
+LANGUAGE_SAMPLE = 2000
+"""About as many rows, from all over a file, show which languages it is in."""
 
 Listener = Callable[[list[dict[str, Any]]], None]
 
@@ -64,7 +67,7 @@ def analyze_file(
     Args:
         file: Any table of texts, or "-" for standard input.
         output: The file for the records, or `Outputs`.
-        model: By default "triplets", or with `aspects` "aspects".
+        model: By default "auto", which chooses a bundled one for each text by its language.
         aspects: Classify these wherever they occur; with an empty list, each row's own.
         table: The text columns and the like, where the file leaves them open.
         ray: Share the work between many processes.
@@ -89,7 +92,11 @@ def analyze_file(
                 "`positive_column` and `negative_column` are for analyze, not classify"
             )
         job.note_unread_columns()
+        wanted = _with_kept_names(wanted, job)
         wanted.check_columns(job, source.name)
+        if model.name in ROUTES and model.languages is None:
+            sample = islice(job, 0, None, 1 + job.total // LANGUAGE_SAMPLE)
+            model = replace(model, languages=count_languages(x["text"] for x in sample))
         analyzer = _open(
             replace(model, device="cpu") if ray else model, aspects
         )  # Ray has the GPUs
@@ -141,16 +148,25 @@ def analyze_text(
 
 def _model_options(model: ModelName | ModelOptions | None, aspects: Any) -> ModelOptions:
     if not isinstance(model, ModelOptions):
-        model = ModelOptions(model or ("triplets" if aspects is None else "aspects"))
+        model = ModelOptions(model or "auto")
     classifies_any = model.name == "auto" and aspects is not None
     return replace(model, name="aspects-auto") if classifies_any else model
+
+
+def _with_kept_names(outputs: Outputs, job: FileJob) -> Outputs:
+    """A group is named as in the file, though the records may call its column `input_language`."""
+    kept = {fold(name): new_name for name, new_name in job.names.items() if new_name != name}
+    groups = [kept.get(fold(name), name) for name in outputs.report_options.groups]
+    return replace(outputs, report_options=replace(outputs.report_options, groups=groups))
 
 
 def _note_languages(model: ModelOptions, analyzer: Analyzer, foreign: int, subject: str) -> None:
     reads_many = model.name in ROUTES or len(analyzer.processor.tokenizer) > MULTILINGUAL_VOCABULARY
     if foreign and not reads_many:
         logger.warning(
-            "%s not in English, and may be misread; for those, use `model` auto", subject
+            "%s not in English, which %s may misread; without `model`, any language is read",
+            subject,
+            model.name,
         )
 
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..data.language import looks_foreign
 from ..data.terms import merge_plurals, polarity, term_key
-from ..text.translations import find_original
 from .clauses import clauses_of
 from .encoder import Encoded, encode
 
@@ -83,7 +82,7 @@ class Statements:
         phrases = [phrase.encode(errors="replace").decode() for phrase in phrases]
         kinds = [foreign or looks_foreign(phrase) for phrase in phrases]
         if sum(kinds) <= STRAY * len(kinds):  # then only all together are long enough to tell
-            kinds = [looks_foreign(", ".join(phrases))] * len(phrases)
+            kinds = [looks_foreign(", ".join(phrases).lower())] * len(phrases)
         rows = np.array([self._row_of(*pair) for pair in zip(phrases, kinds, strict=True)], int)
         new = np.flatnonzero(rows < 0)
         fresh = encode([phrases[i] for i in new], [kinds[i] for i in new], self.encoder)
@@ -117,5 +116,4 @@ def _letters(text: str) -> str:
 def _is_foreign(record: Mapping[str, Any]) -> bool:
     """A text too short to tell goes by its `language`, which may also be a user's own column."""
     code = record.get("language")
-    is_marked = isinstance(code, str) and len(code) == 2 and code.lower() != "en"
-    return looks_foreign(record["text"]) or (is_marked and not find_original(record["text"]))
+    return looks_foreign(record["text"], {code.lower(): 1} if isinstance(code, str) else None)
