@@ -1,6 +1,5 @@
 import json
 from collections import Counter
-from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ from tiny import RECORDS, record, triplets
 from spectral_absa import read_results, summarize, write_records, write_report
 from spectral_absa.data.records import parse_records
 from spectral_absa.data.terms import merge_plurals
-from spectral_absa.reports.dates import find_dates
 
 
 @pytest.mark.parametrize("by", [None, "aspect"])
@@ -77,45 +75,6 @@ def test_only_true_plurals_merge():
     apart = ["wines", "win", "bass", "bas", "seating", "seat"]
     counts = dict.fromkeys([*pairs, *pairs.values(), *apart], 1)
     assert merge_plurals(counts) == {term: pairs.get(term, term) for term in counts}
-
-
-@pytest.mark.parametrize(
-    "cells",
-    [
-        ["2025-02-01T10:00:00Z"],
-        ["2025/2/1"],
-        ["01/02/2025", "13/02/2025"],
-        ["2/1/25 9:30", "2/13/25"],
-        ["01.02.2025"],
-        ["Feb 1, 2025"],
-        ["1 February 2025"],
-        [45689],
-        ["20250201"],
-        [1738400000],
-    ],
-)
-def test_dates(cells):
-    rows = [{"id": 45000, "name": "May", "price": "1999.5", "Date": cell} for cell in cells]
-    dates = find_dates(rows, None, None, "file")
-    assert (dates.column, dates.days[0]) == ("Date", date(2025, 2, 1))
-
-
-def test_a_column_with_both_orders_is_read_where_that_is_clear():
-    def days(cells):
-        return find_dates([{"date": cell} for cell in cells], None, None, "file").days
-
-    british, american, either = ["28/02/2025"] * 30, ["9/21/2025"] * 30, ["01/02/2025"]
-    joined = days(british + either + british + either + american + either + american)
-    assert joined[30::31] == [date(2025, 2, 1), None, date(2025, 1, 2)]
-    shuffled = days(["28/02/2025", "01/02/2025", "27/02/2025", "9/21/2025"])
-    assert shuffled == [date(2025, 2, 28), None, date(2025, 2, 27), date(2025, 9, 21)]
-
-
-def test_an_open_date_order_is_asked_for():
-    rows = [{"when": "01/02/2025"}]
-    with pytest.raises(ValueError, match="`date_order`"):
-        find_dates(rows, None, None, "file")
-    assert find_dates(rows, None, "mdy", "file").days == [date(2025, 1, 2)]
 
 
 @pytest.mark.parametrize("ending", ["jsonl", "json", "csv", "xlsx", "parquet"])

@@ -1,141 +1,89 @@
-"""Finding the date column, and reading its dates without guessing."""
+"""Each review's day, read without guessing."""
 
-import logging
-import re
-from collections.abc import Mapping, Sequence
-from datetime import date, datetime, timedelta
-from functools import lru_cache
-from itertools import compress
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
 
-import pandas as pd
-from dateutil import parser
+from ..data.tables.columns import find_column
+from .candidates import Records, cells_of, own_columns, unread_notes
+from .date_columns import date_columns, holds_dates, names_date
+from .day_order import in_order, infer_days
+from .days import ANY_DAY, count_back, read_days
 
-from ..data.records import OWN_KEYS
-from ..data.tables.columns import find_column, fold
-from ..data.tables.rows import is_blank
-
-logger = logging.getLogger(__name__)
-
-LONG_RUN = 50
-"""Dates that show their order, for each switch of the order within a column."""
-
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?)(?!\d)|$)")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
-_MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
-_DATE_NAME = re.compile("(?<!up)date|time|day$|created|posted|submitted|published|updated")
-_NO_DATE_NAME = re.compile(
-    "version|build|firmware|release$|duration|elapsed|spent|taken|seconds|minutes|hours|days"
-    "|(play|wait|waiting|response|handle|handling|load|run|watch|up|life|resolution)time|timeto|timeon"
-)
-_VERSION = re.compile(r"(\d\.\d\d?|\d\d?\.\d)\.\d\d$")
-"""With dots and a year of two digits, people pad the day and the month."""
+FEW = 0.1
+"""A share of dates such as "yesterday" that a trend can do without."""
 
 
 class Dates(NamedTuple):
-    """A column of dates, and each record's day if it can be read."""
+    """A column of dates, and each record's day if it can be read.
+
+    Attributes:
+        unread: The cells that are filled but give no day.
+        notes: Sentences for the reader of a report.
+    """
 
     column: str
     days: list[date | None]
+    unread: int
+    notes: list[str]
 
 
 def find_dates(
-    records: Sequence[Mapping[str, Any]], column: str | None, order: str | None, source: str
+    records: Records,
+    column: str | None,
+    order: str | None,
+    source: str,
+    exported: date | None = None,
 ) -> Dates | None:
-    """The column of dates, if there is one. `order`, "dmy" or "mdy", says what no date shows."""
-    sample = records[:1000]
-    names = list(dict.fromkeys(name for row in sample for name in row if name not in OWN_KEYS))
+    """The dates in `column`, or else in the column that dates the reviews, if one does.
+
+    Raises if `column` holds none, or if the dates need one of these:
+
+    Args:
+        order: "dmy", "mdy" or "ymd", where no date shows it.
+        exported: The day from which "3 weeks ago" counts back, where no column gives it.
+    """
+    found, notes = date_columns(records), []
     if column is not None:
-        column = find_column(names, column, "date_column", source)
-        if not _holds_dates(column, sample, share=0):
-            raise ValueError(f"{source}: {column!r} holds no dates; check date_column")
-    elif dated := [
-        name for name in names if _may_hold_dates(name) and _holds_dates(name, sample, share=0.6)
-    ]:
-        column = max(dated, key=_is_named)
-        if len(dated) > 1:
-            logger.info("Trends follow the column %r (see `date_column`)", column)
+        column, is_named = find_column(own_columns(records), column, "date_column", source), True
+        if not holds_dates(cells_of(records, column)):
+            raise ValueError(f"{source}: {column!r} holds no dates; check `date_column`")
+    elif found.review is not None:
+        column, is_named = found.review, names_date(found.review)
+        if found.total > 1:
+            notes.append(f"Trends follow the column {column!r} (see `date_column`).")
     else:
         return None
-    cells, is_named = [str(record.get(column)).strip() for record in records], _is_named(column)
-    if not order:
-        return Dates(column, _infer_days(cells, column, source))
-    return Dates(column, [_parse(cell, order == "dmy", is_named) for cell in cells])
+
+    cells, place = cells_of(records, column), f"{source}: {column!r}"
+    readings = read_days(cells, is_named)
+    days = in_order(readings, order) if order else infer_days(cells, readings, place)
+    if not order and any(x.dmy and not day for x, day in zip(readings, days, strict=True)):
+        notes.append(f"{column!r} mixes day-first and month-first dates, so some can't be told.")
+
+    undated = (row for row, own in enumerate(readings) if not any(own))
+    if relative := [row for row in undated if count_back(cells[row], ANY_DAY)]:
+        starts = [exported] * len(cells) if exported else _days_in(records, found.download, order)
+        for row in relative:
+            days[row] = count_back(cells[row], start) if (start := starts[row]) else None
+        cause = f"has dates such as {cells[relative[0]]!r}, which count back from the export"
+        if any(starts):
+            notes.append(f"{column!r} {cause} on {max(filter(None, starts))}. They are rough.")
+        elif len(relative) > FEW * sum(map(bool, cells)):
+            raise ValueError(f"{place} {cause}. Give its day as `export_date`")
+        else:
+            notes.append(f"{column!r} {cause}. To read them, give its day as `export_date`.")
+
+    unread = [cell for cell, day in zip(cells, days, strict=True) if cell and not day]
+    return Dates(column, days, len(unread), notes + unread_notes(unread, column, "date"))
 
 
-def _is_named(column: str) -> bool:
-    return bool(_DATE_NAME.search(fold(column)))
-
-
-def _may_hold_dates(column: str) -> bool:
-    return fold(column).endswith("date") or not _NO_DATE_NAME.search(fold(column))
-
-
-def _holds_dates(column: str, sample: Sequence[Mapping[str, Any]], share: float) -> bool:
-    cells = [str(row[column]).strip() for row in sample if not is_blank(row.get(column))]
-    is_named = _is_named(column)
-    dated = [x for x in cells if _parse(x, True, is_named) or _parse(x, False, is_named)]
-    return len(dated) > share * len(cells)
-
-
-def _infer_days(cells: list[str], column: str, source: str) -> list[date | None]:
-    """Dates such as 28/02/2022 show the order of day and month for those that leave it open.
-
-    A column that was joined from several exports may have both orders. An open date then follows
-    the dates around it, if the orders come in long runs, and is otherwise left unread.
-    """
-    is_named = _is_named(column)
-    readings = [(_parse(x, True, is_named), _parse(x, False, is_named)) for x in cells]
-    is_open = [bool(dmy and mdy and dmy != mdy) for dmy, mdy in readings]
-    day_first = [bool(dmy) if bool(dmy) != bool(mdy) else None for dmy, mdy in readings]
-    shown = pd.Series(day_first, dtype="boolean")
-    if not shown.count():
-        # Nobody writes the month first with dots.
-        if example := next((x for x in compress(cells, is_open) if "." not in x[:3]), None):
-            raise ValueError(
-                f"{source}: does the day or the month come first in {column!r}, as in {example}? "
-                "Give `date_order` dmy or mdy"
-            )
-        return [dmy for dmy, _ in readings]
-    before, after = shown.ffill().bfill(), shown.bfill().ffill()
-    switches = (before != before.shift()).sum()
-    is_known = (before == after) & (LONG_RUN * switches <= shown.count())
-    days = [dmy or mdy for dmy, mdy in readings]
-    for row in compress(range(len(cells)), is_open):
-        days[row] = readings[row][0 if before[row] else 1] if is_known[row] else None
-    if switches:
-        unread = sum(day is None for day in compress(days, is_open))
-        logger.info("%r mixes day-first and month-first dates; %d can't be told", column, unread)
-    return days
-
-
-@lru_cache(4096)
-def _parse(cell: str, day_first: bool, named: bool) -> date | None:
-    """Bare numbers count only in a column that is `named` like a date."""
-    if _VERSION.match(cell) and not named:
-        return None
-    try:
-        if match := _YEAR_FIRST.match(cell):
-            is_day = bool(match[3]) or named or "-" in cell
-            return date(int(match[1]), int(match[2]), int(match[3] or 1)) if is_day else None
-        if match := _YEAR_LAST.match(cell):
-            day, month = (match[1], match[3]) if day_first else (match[3], match[1])
-            year = int(match[4]) if len(match[4]) == 4 else datetime.strptime(match[4], "%y").year
-            return date(year, int(month), int(day))
-        if named and re.fullmatch(r"\d+(\.\d+)?", cell):
-            return _from_number(float(cell))
-        if len(cell) < 50 and _MONTH.search(cell):
-            found = parser.parse(cell, default=datetime(1, 1, 1), ignoretz=True).date()
-            return found if found.year > 1900 else None
-    except (ValueError, OverflowError):
-        pass
-    return None
-
-
-def _from_number(number: float) -> date | None:
-    if 20_000 < number < 80_000:  # Excel's days
-        return date(1899, 12, 30) + timedelta(days=number)
-    if 19_000_000 < number < 21_000_000:
-        return datetime.strptime(str(int(number)), "%Y%m%d").date()
-    seconds = number / 1000 if number > 1e11 else number
-    return date(1970, 1, 1) + timedelta(seconds=seconds) if 3e8 < seconds < 5e9 else None
+def _days_in(records: Records, column: str | None, order: str | None) -> Sequence[date | None]:
+    """Each record's day in another column, if there is one and it leaves no doubt."""
+    if column is not None:
+        cells = cells_of(records, column)
+        readings = read_days(cells, is_named=True)
+        with suppress(ValueError):
+            return in_order(readings, order) if order else infer_days(cells, readings, place="")
+    return [None] * len(records)
