@@ -43,6 +43,7 @@ def find(rows, column=None):
     [
         lambda x: x,
         "{}.0".format,
+        "{:.1E}".format,
         "{},0 von 5 Sternen".format,
         "Rated {} out of 5 stars".format,
         "5つ星のうち{}.0".format,

@@ -44,7 +44,8 @@ def find_dates(
         order: "dmy", "mdy" or "ymd", where no date shows it.
         exported: The day from which "3 weeks ago" counts back, where no column gives it.
     """
-    found, notes = date_columns(records), []
+    found = date_columns(records)
+    notes = []
     if column is not None:
         column, is_named = find_column(own_columns(records), column, "date_column", source), True
         if not holds_dates(cells_of(records, column)):

@@ -16,6 +16,7 @@ MOST_WORDS = 30
 """The distinct cells of a column that spells its marks."""
 
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
+_BARE = re.compile(rf"{_NUMBER}(?:[eE][-+]?\d\d?)?")
 _OUT_OF = re.compile(rf"\D*?({_NUMBER})(\s*/\s*|\D*[^\W\d]\D*)(\d+(?:[.,]\d+)?)\D*")
 _NUMBER_FIRST = re.compile(rf"\(?({_NUMBER})(?![-.,:/]?\d)(?:\D*|\s*[-=:(]\s*[^\d\s].*)")
 _LABEL_FIRST = re.compile(rf"\D+?(?:\(|[:=]|\s-\s)\s*({_NUMBER})\)?")
@@ -55,6 +56,8 @@ def read_marks(cells: Sequence[str], is_named: bool) -> Marks:
 
 def _read(cell: str, is_named: bool) -> Mark | None:
     cell = unicodedata.normalize("NFKC", cell).translate(_DASHES)
+    if _BARE.fullmatch(cell):
+        return Mark(_number(cell))
     if cell and (stars := _STARS.fullmatch(cell.replace(" ", ""))):
         return Mark(len(stars[1]) + 0.5 * bool(stars[2]))
     if match := _OUT_OF.fullmatch(cell):
