@@ -31,7 +31,7 @@ def planted(count=500):
         stars = round(4.2 - 2 * ("Seat" in faulted) + chance.gauss(0, 0.6))
         rows.append(
             {
-                "text": "Hi",
+                "text": "We flew to the coast.",
                 "date": f"2025-{month:02}-10",
                 "shop": shop,
                 "stars": stars,

@@ -31,7 +31,11 @@ def test_case_and_plurals_merge_and_small_counts_are_uncertain(by):
 
 def test_shares_count_reviews_within_their_group(tmp_path):
     mixed = [("tea", "hot", "positive"), ("tea", "weak", "negative"), ("tea", "dear", "negative")]
-    rows = [record("hot, weak, dear tea", *mixed), record("hot tea", mixed[0]), record("Hi")]
+    rows = [
+        record("hot, weak, dear tea", *mixed),
+        record("hot tea", mixed[0]),
+        record("We had some tea"),
+    ]
     rows = [row | {"share": "b"} for row in parse_records(rows)]
     rows.append(rows[1] | {"share": "a"})
     table = summarize(rows, group="share")

@@ -46,7 +46,7 @@ class TableFlags:
         Option(help="The column with the text, or a dotted path in JSON. Repeatable."),
     ] = None
     sheet: Annotated[
-        str | None, Option(help="The sheet of a workbook, or the list in a JSON object.")
+        str | None, Option(help="The sheet of a workbook, list in a JSON object, or file in a zip.")
     ] = None
     header_row: Annotated[
         int | None, Option(min=0, help="The line with the column names; 0 for none.")

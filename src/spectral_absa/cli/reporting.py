@@ -28,8 +28,9 @@ def report(
     check_report_path(output, Path(results))
     records = read_results(results, table.options())
     title = "standard input" if results == "-" else Path(results).name
-    report, tally = Report(records, title, columns.options(), topics), Tally(records)
+    report = Report(records, title, columns.options(), topics)
     report.write(output)
+    tally = Tally(report.records)
     tally.overview = report.overview
     print_summary(tally)
 

@@ -117,7 +117,7 @@ def analyze_file(
             engine = partial(analyzer.records, keep_going=True, cache=journal)
             chunks = job.run(engine, question, journal)
         try:
-            tally, records = _follow(journal, chunks, wanted, listener)
+            tally = Tally(records := _follow(journal, chunks, wanted, listener))
             types = {job.names[x]: kind for x, kind in job.table.types.items() if x in job.names}
             title, labels = Path(source.name).name, analyzer.config.labels
             tally.overview = wanted.write(records, title, labels, types)
@@ -195,18 +195,16 @@ def _follow(
     chunks: Iterable[list[dict[str, Any]]],
     outputs: Outputs,
     listener: Listener | None,
-) -> tuple[Tally, Iterable[dict[str, Any]]]:
-    """Count and pass on the records as they come. The journal holds no topics: they may change."""
-    tally, kept = Tally(), []
+) -> Iterable[dict[str, Any]]:
+    """Pass on the records as they come, and return them all. The journal holds no topics."""
+    kept = []
     stored = iter(journal)
     earlier = iter(lambda: list(islice(stored, 1024)), [])
     chunks = chain(earlier, chunks)
     if outputs.waits_for_all:
         chunks = [[record for chunk in chunks for record in chunk]]
     for chunk in map(outputs.with_topics, chunks):
-        for record in chunk:
-            tally.add(record)
         kept += chunk if outputs.waits_for_all else []
         if listener:
             listener(chunk)
-    return tally, kept or journal
+    return kept or journal

@@ -1,8 +1,7 @@
 """Where one segment of the reviews complains more or less than the rest, by more than chance."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import compress
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import scipy  # loads its parts when they are used
@@ -11,8 +10,6 @@ ALPHA = 0.03
 """The chance of a false finding of each of the three kinds, so under a tenth in all."""
 FEWEST = 10
 """Reviews on each side of a comparison."""
-
-Tested = TypeVar("Tested")
 
 
 class Subject(NamedTuple):
@@ -26,16 +23,21 @@ class Segment(NamedTuple):
     """Some reviews, and all those among which they are compared, as masks.
 
     `name` and `rest` say in words which are inside and which are not: "From 2025 on", "before".
+    A group has the `column` that it is a value of.
     """
 
     name: str
     rest: str
     inside: np.ndarray
     among: np.ndarray
+    column: str = ""
 
 
 class Contrast(NamedTuple):
-    """The complaints about a subject within a segment, and in the rest."""
+    """The complaints about a subject within a segment, and in the rest.
+
+    `limit` is the largest p-value that is significant among all the contrasts tested.
+    """
 
     subject: Subject
     segment: Segment
@@ -44,6 +46,7 @@ class Contrast(NamedTuple):
     other_complaints: int
     other_size: int
     p: float
+    limit: float = ALPHA
 
     @property
     def is_higher(self) -> bool:
@@ -54,7 +57,7 @@ class Contrast(NamedTuple):
 def significant_contrasts(
     segments: Iterable[Segment], complaints: Mapping[Subject, Collection[int]]
 ) -> list[Contrast]:
-    """Those that pass Fisher's exact test, with the smaller tail doubled. Surest first."""
+    """Those that pass Fisher's exact test, two-tailed, at Bonferroni's bound. Surest first."""
     members = [np.fromiter(numbers, int) for numbers in complaints.values()]
     contrasts = []
     for segment in segments:
@@ -69,14 +72,6 @@ def significant_contrasts(
             Contrast(subject, segment, int(count), size, int(in_all - count), total - size, 2 * p)
             for subject, count, in_all, p in zip(complaints, counts, totals, tails, strict=True)
         ]
-    found = after_bonferroni(contrasts, [contrast.p for contrast in contrasts])
+    limit = ALPHA / max(1, len(contrasts))
+    found = [contrast._replace(limit=limit) for contrast in contrasts if contrast.p <= limit]
     return sorted(found, key=lambda contrast: (contrast.p, not contrast.is_higher))
-
-
-def after_bonferroni(tests: Sequence[Tested], p_values: Sequence[float]) -> list[Tested]:
-    """The significant tests. The chance that any of them is false stays under `ALPHA`."""
-    if not tests:
-        return []
-    from statsmodels.stats.multitest import multipletests
-
-    return list(compress(tests, multipletests(p_values, ALPHA, "bonferroni")[0]))

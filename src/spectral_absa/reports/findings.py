@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.tables.columns import fold
 from ..data.tables.rows import is_value
 from ..data.terms import WHOLE
 from ..topics.entries import OTHER, OVERALL
-from .contrasts import Contrast, Segment, Subject, after_bonferroni, significant_contrasts
+from .confounds import Confounds
+from .contrasts import ALPHA, Contrast, Segment, Subject, significant_contrasts
 from .drivers import fit_drivers
 from .periods import PERIODS, fitting_period, usual_days
 from .reviews import BLANK, NO_KEY_POINT, NO_TOPIC, Reviews
@@ -64,10 +66,8 @@ class Findings:
             if len(own) >= FEWEST_REVIEWS
         }
         self.periods = _period_segments(reviews)
-        self.changes: dict[Subject, Contrast] = {}
-        """The surest of each subject."""
-        for contrast in significant_contrasts(self.periods, self.complaints):
-            self.changes.setdefault(contrast.subject, contrast)
+        self.confounds = Confounds(reviews)
+        self.changes = self._surest(self.periods)
 
     def __iter__(self) -> Iterator[Finding]:
         yield from self._counts()
@@ -81,7 +81,7 @@ class Findings:
             else:
                 other_changes.append(finding)
         yield from _first_few(other_changes)
-        groups = significant_contrasts(_group_segments(self.reviews), self.complaints)
+        groups = self._surest(_group_segments(self.reviews)).values()
         yield from _first_few(self._finding("group", contrast, "are in") for contrast in groups)
 
     def trend_of(self, title: str) -> Trend | None:
@@ -89,6 +89,14 @@ class Findings:
         if (subject := Subject("key_point", title)) in self.changes:
             return _trend(self.changes[subject])
         return Trend("no clear change") if self.periods and subject in self.complaints else None
+
+    def _surest(self, segments: Iterable[Segment]) -> dict[Subject, Contrast]:
+        """For each subject, its surest contrast that nothing else explains."""
+        found: dict[Subject, Contrast] = {}
+        for contrast in significant_contrasts(segments, self.complaints):
+            if contrast.subject not in found and not self.confounds.explain(contrast):
+                found[contrast.subject] = contrast
+        return found
 
     def _counts(self) -> Iterator[Finding]:
         for verb, members in ("faulted", self.faulted), ("praised", self.praised):
@@ -100,7 +108,7 @@ class Findings:
     def _drivers(self) -> Iterator[Finding]:
         drivers = [(Subject("key_point", title), x) for title, x in self.key_point_drivers.items()]
         drivers += [(Subject(self.by, x.subject), x) for x in self.drivers]
-        sure = after_bonferroni(drivers, [driver.p for _, driver in drivers])
+        sure = [(subject, x) for subject, x in drivers if x.p <= ALPHA / len(drivers)]
         # The most rating points lost in all come first, not a steep drop in a handful of reviews.
         for subject, driver in sorted(
             sure, key=lambda x: x[1].effect * len(self.complaints.get(x[0], ()))
@@ -142,10 +150,18 @@ def _group_segments(reviews: Reviews) -> Iterator[Segment]:
     for column, cells in reviews.groups.items():
         values, names = np.array(cells), sorted(set(cells) - {BLANK})
         is_outcome = column == reviews.rating_column or all(map(_is_outcome, names))
-        if reviews.options.groups or not is_outcome:
+        is_question = column in reviews.census.question_columns or _are_questions(column, names)
+        if not is_question and (reviews.options.groups or not is_outcome):
             is_known = values != BLANK
             for name in names:
-                yield Segment(f"Where {column} is {name}", "elsewhere", values == name, is_known)
+                title = f"Where {column} is {name}"
+                yield Segment(title, "elsewhere", values == name, is_known, column)
+
+
+def _are_questions(column: str, values: list[str]) -> bool:
+    """That "What was bad?" gets more complaints than "What was good?" is no news."""
+    asked = sum(value.endswith(("?", "\uff1f", "\u061f")) and len(value) > 3 for value in values)
+    return "question" in fold(column) or 4 * asked >= len(values)
 
 
 def _is_outcome(value: str) -> bool:

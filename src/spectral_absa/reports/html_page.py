@@ -15,6 +15,7 @@ import pandas as pd
 
 from ..data.files import write_atomically
 from ..data.terms import polarity, sorted_labels
+from .census import describe
 from .overview import HEADINGS, LEADING, RANKING, Overview, RankedKeyPoint
 from .periods import usual_days
 from .reviews import NO_KEY_POINT, Reviews
@@ -56,7 +57,8 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
         "ratingColumn": reviews.rating_column,
         "findings": [finding._asdict() for finding in findings],
         "drivers": [driver._asdict() for driver in findings.drivers],
-        "notice": notice,
+        "notes": [*filter(None, [notice]), *reviews.notes],
+        "leftOut": _left_out(reviews),
         "few": FEW,
     }
     before, after = _frame(reviews.name)
@@ -91,8 +93,18 @@ def _review_rows(
             [*next(mention_codes), *_offsets(mention["aspect"]), *_offsets(mention.get("opinion"))]
             for mention in record["mentions"]
         ]
-        error = record.get("error") or 0
-        yield [record["text"], day and day.isoformat(), rating, values, mentions, error]
+        place = int(reviews.census.counted[number]) + 1, int(reviews.census.respondents[number])
+        yield [record["text"], day and day.isoformat(), rating, values, mentions, *place]
+
+
+def _left_out(reviews: Reviews) -> dict[str, list[Any]]:
+    """Under the words for each kind of row, their numbers, texts and errors."""
+    return {
+        describe(reason, len(rows)): [
+            [row + 1, reviews.rows[row]["text"], reviews.rows[row].get("error")] for row in rows
+        ]
+        for reason, rows in reviews.census.left_out.items()
+    }
 
 
 def _key_point(point: RankedKeyPoint, titles: list[str]) -> dict[str, Any]:

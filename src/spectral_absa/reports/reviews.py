@@ -15,6 +15,7 @@ from ..data.records import OWN_KEYS
 from ..data.tables.columns import find_column, fold
 from ..data.tables.rows import is_blank
 from ..data.terms import aspect_key, merge_plurals, opinion_key, polarity
+from .census import Census
 from .dates import Dates, find_dates
 
 logger = logging.getLogger(__name__)
@@ -48,12 +49,20 @@ class ReportOptions:
 
 
 class Reviews:
-    """Records in memory. Each view of their columns is worked out when it is first needed."""
+    """Records in memory. Each view of their columns is worked out when it is first needed.
+
+    Attributes:
+        rows: All the records that were given.
+        records: Those that count as reviews, as the `census` has it. A review's number is its
+            place among these.
+    """
 
     def __init__(
         self, records: Iterable[Mapping[str, Any]], options: ReportOptions, name: str
     ) -> None:
-        self.records, self.options, self.name = list(records), options, name
+        self.rows, self.options, self.name = list(records), options, name
+        self.census = Census(self.rows)
+        self.records = [self.rows[number] for number in self.census.counted]
 
     def __len__(self) -> int:
         return len(self.records)
@@ -70,15 +79,20 @@ class Reviews:
             logger.warning("No trends are shown. %s", error)
             self.dates = None
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader needs to know of the counts, in sentences."""
+        return list(filter(None, [str(self.census)]))
+
     @cached_property
     def columns(self) -> list[str]:
         """The user's own."""
-        names = dict.fromkeys(name for record in self.records for name in record)
+        names = dict.fromkeys(name for record in self.rows for name in record)
         return [name for name in names if name not in OWN_KEYS]
 
     @cached_property
     def mentions(self) -> pd.DataFrame:
-        """A row for each, with its `review`'s number and its own `number` within that."""
+        """A row for each, with its `review`, its own `number` within that, and its `respondent`."""
         rows = [
             (review, number, *_mention_cells(mention))
             for review, record in enumerate(self.records)
@@ -87,7 +101,8 @@ class Reviews:
         columns = ["aspect", "opinion", "topic", "key_point", "sentiment", "polarity", "request"]
         mentions = pd.DataFrame(rows, columns=["review", "number", *columns])
         mentions["aspect"] = mentions["aspect"].map(merge_plurals(Counter(mentions["aspect"])))
-        return mentions.astype({"aspect": str, "review": int})  # even if there are none
+        mentions = mentions.astype({"aspect": str, "review": int})  # even if there are none
+        return mentions.assign(respondent=self.census.respondents[mentions["review"]])
 
     def by_subject(self, by: str, sign: int) -> dict[str, set[int]]:
         """For each "key_point", "topic" or "aspect", the reviews that fault (-1) or praise it."""

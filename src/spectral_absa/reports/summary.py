@@ -1,5 +1,6 @@
 """Mentions counted by key point, topic or aspect, as data frames."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from ..data.language import looks_foreign
 from ..data.tables.rows import free_name
 from ..data.terms import aspect_key, merge_plurals, opinion_key, polarity, sorted_labels
+from .census import Census
 from .overview import Overview
 from .periods import PERIODS
 from .reviews import ReportOptions, Reviews
@@ -20,19 +22,27 @@ NO_DATE = "(no date)"
 
 
 class Tally:
-    """Counts of texts, errors and mentions, which hold no record. `table` gives them by aspect."""
+    """Counts of texts, errors and mentions, which hold no record. `table` gives them by aspect.
 
-    def __init__(self, records: Iterable[Mapping[str, Any]] = ()) -> None:
+    Args:
+        records: They are read more than once.
+    """
+
+    def __init__(self, records: Iterable[Mapping[str, Any]]) -> None:
+        self.census = Census(records)
         self.texts = self.silent = self.foreign = self.errors = 0
         self.first_error: str | None = None
         self.overview: Overview | None = None
         """What to fix first, if the run looked for key points."""
-        self._mentions: Counter[tuple[str, str, str]] = Counter()
-        for record in records:
-            self.add(record)
+        self._kinds: dict[tuple[str, str, str], int] = {}
+        self._mentions, self._respondents = array("i"), array("i")
+        respondents = iter(self.census.respondents)
+        for record, reason in zip(records, self.census.reasons, strict=True):
+            self._add_row(record)
+            if not reason:
+                self._add_review(record, next(respondents))
 
-    def add(self, record: Mapping[str, Any]) -> None:
-        """Count one record."""
+    def _add_row(self, record: Mapping[str, Any]) -> None:
         self.texts += 1
         self.foreign += looks_foreign(record["text"])
         if record.get("error"):
@@ -40,16 +50,19 @@ class Tally:
             self.first_error = self.first_error or str(record["error"])
         elif not record["mentions"]:
             self.silent += 1
+
+    def _add_review(self, record: Mapping[str, Any], respondent: int) -> None:
         for mention in record["mentions"]:
-            self._mentions[aspect_key(mention), mention["sentiment"], opinion_key(mention)] += 1
+            kind = aspect_key(mention), mention["sentiment"], opinion_key(mention)
+            self._mentions.append(self._kinds.setdefault(kind, len(self._kinds)))
+            self._respondents.append(respondent)
 
     def table(self) -> pd.DataFrame:
-        """A row for each aspect, most mentioned first."""
-        rows = [(*key, count) for key, count in self._mentions.items()]
-        counts = pd.DataFrame(rows, columns=["aspect", "sentiment", "opinion", "count"])
-        names = merge_plurals(counts.groupby("aspect", sort=False)["count"].sum().to_dict())
-        counts["aspect"] = counts["aspect"].map(names)
-        return _sentiment_table(counts, ["aspect"]).reset_index()
+        """A row for each aspect, most mentioned first. A review that is there again counts once."""
+        kinds = pd.DataFrame(list(self._kinds), columns=["aspect", "sentiment", "opinion"])
+        mentions = kinds.iloc[self._mentions.tolist()].assign(respondent=self._respondents.tolist())
+        mentions["aspect"] = mentions["aspect"].map(merge_plurals(Counter(mentions["aspect"])))
+        return _sentiment_table(mentions, ["aspect"]).reset_index()
 
 
 def summarize(
@@ -64,7 +77,8 @@ def summarize(
     """Count mentions: a row for each aspect, topic or key point, most mentioned first.
 
     Args:
-        records: That were analysed already.
+        records: That were analysed already. Repeats, and rows with no text or no answer, are
+            left out.
         by: "aspect", or "topic" or "key_point" for records that have those.
         group: A column, for each of whose values there are rows.
         period: Likewise for each "day", "week", "month", "quarter" or "year".
@@ -77,7 +91,7 @@ def summarize(
         it, their `share` of all in that group and period, and the `complaint_share`.
     """
     if by is None and group is None and period is None:
-        return Tally(records).table()
+        return Tally(list(records)).table()
     if by not in (None, "aspect", "topic", "key_point"):
         raise ValueError(f"`by` must be 'aspect', 'topic' or 'key_point', not {by!r}")
     options = ReportOptions([group] if group else (), date_column, date_order)
@@ -110,7 +124,7 @@ def breakdown(
     mentions, keys = reviews.mentions.join(segments, on="review"), [*splits, by]
     mentions["complaining_review"] = mentions["review"].where(mentions["polarity"] < 0)
     rows = mentions.groupby(keys)
-    table = _sentiment_table(mentions.assign(count=1), keys)
+    table = _sentiment_table(mentions, keys)
     table["reviews"] = rows["review"].nunique()
     table["share"] = table["reviews"] / rows["size"].first()
     table["complaint_share"] = rows["complaining_review"].nunique() / rows["size"].first()
@@ -125,33 +139,39 @@ def _periods(reviews: Reviews, period: str) -> list[str]:
     return [PERIODS[period](day) if day else NO_DATE for day in reviews.days]
 
 
-def _sentiment_table(counts: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Indexed by the `keys`, from rows that have those, a sentiment, an opinion and a count."""
-    by_label = counts.groupby([*keys, "sentiment"])["count"].sum().unstack(fill_value=0)
+def _sentiment_table(mentions: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Indexed by the `keys`, from rows with those, a sentiment, an opinion and a respondent."""
+    by_label = mentions.groupby([*keys, "sentiment"]).size().unstack(fill_value=0)
     by_label = by_label[sorted_labels(by_label.columns)]
-    words = counts[counts["opinion"] != ""].groupby([*keys, "opinion"])["count"].sum()
+    words = mentions[mentions["opinion"] != ""].groupby([*keys, "opinion"]).size()
     words = words.sort_values(ascending=False, kind="stable").reset_index("opinion")
     commonest = words.groupby(keys)["opinion"].apply(list).to_dict()
 
     total = by_label.sum(axis=1).astype(int).rename("mentions")
     opinions = [commonest.get(key, [])[:5] for key in by_label.index]
-    rest = _net_sentiment(by_label).assign(uncertain=total < FEW, opinions=opinions)
-    table = pd.concat([total, by_label, rest], axis=1)
+    table = pd.concat([total, by_label, _net_sentiment(mentions, keys)], axis=1)
+    table = table.assign(uncertain=total < FEW, opinions=opinions)
     *splits, subject = keys
     ascending = [*(True for _ in splits), False, True]
     return table.sort_values([*splits, "mentions", subject], ascending=ascending)
 
 
-def _net_sentiment(by_label: pd.DataFrame) -> pd.DataFrame:
+def _net_sentiment(mentions: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """(positive - negative) / mentions, and its 95% interval. NaN if no label is either.
 
-    The interval is the normal one after adding one positive and one negative mention, which keeps
-    it wide where a few mentions all agree.
+    What one person says goes together, so the interval is that of a ratio in a cluster sample.
+    One wholly pleased and one wholly displeased person are added, each with as many mentions as
+    the writer of an average one. They keep it wide where a few mentions all agree.
     """
-    signs = np.array([polarity(label) for label in by_label])
-    total, balance, polar = by_label.sum(axis=1), by_label @ signs, by_label @ abs(signs)
-    net, centre = balance / total, balance / (total + 2)
-    margin = 1.96 * np.sqrt(((polar + 2) / (total + 2) - centre**2) / (total + 2))
+    signs = {label: polarity(label) for label in mentions["sentiment"].unique()}
+    signed = mentions.assign(sign=mentions["sentiment"].map(signs).astype(float))
+    people = signed.groupby([*keys, "respondent"])["sign"]
+    b, m = people.sum(), people.size()
+    sums = pd.DataFrame({"b": b, "m": m, "bb": b * b, "bm": b * m, "mm": m * m}).groupby(keys).sum()
+    net, added = sums.b / sums.m, sums.mm / sums.m
+    centre = sums.b / (total := sums.m + 2 * added)
+    squares = sums.bb - 2 * centre * sums.bm + centre**2 * sums.mm + 2 * added**2 * (1 + centre**2)
+    margin = 1.96 * np.sqrt(squares) / total
     low, high = (centre - margin).clip(-1, net), (centre + margin).clip(net, 1)
     table = pd.DataFrame({"net": net, "net_low": low, "net_high": high})
-    return table if signs.any() else table * np.nan
+    return table if any(signs.values()) else table * np.nan

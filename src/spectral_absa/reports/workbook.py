@@ -39,6 +39,8 @@ def write_summary(overview: Overview, path: Path) -> None:
         grids["periods"] = _grid(breakdown(reviews, by, period=fitting_period(days, 36)))
     grids["reviews"] = _review_grid(reviews, by, subjects[by].tolist()[:MOST_COLUMNS])
     grids["findings"] = Grid(["kind", by, "finding", "key_point"], _finding_rows(overview))
+    if reviews.census.left_out:
+        grids["left_out"] = _left_out_grid(reviews)
     with write_atomically(path) as draft:
         write_workbook(grids, draft)
 
@@ -63,6 +65,7 @@ def _key_point_grid(overview: Overview) -> Grid:
 
 
 def _finding_rows(overview: Overview) -> Iterator[list[Any]]:
+    yield from (["note", None, note, None] for note in overview.reviews.notes)
     for x in overview.leading("complaint"):
         text = f"\u201c{x.title}\u201d is said in {percent(x.share)} of reviews ({x.reviews:,})."
         yield ["count", x.topic, text, x.title]
@@ -82,10 +85,18 @@ def _review_grid(reviews: Reviews, by: str, subjects: list[str]) -> Grid:
     """Under each subject, the review's net sentiment on it, or nothing if it doesn't raise it."""
     nets = reviews.mentions.groupby(["review", by])["polarity"].mean().to_dict()
     rows = (
-        [number + 1, *map(record.get, reviews.columns), record["text"]]
+        [row + 1, *map(record.get, reviews.columns), record["text"]]
         + [nets.get((number, subject)) for subject in subjects]
-        for number, record in enumerate(reviews.records)
+        for number, (row, record) in enumerate(
+            zip(reviews.census.counted.tolist(), reviews.records, strict=True)
+        )
     )
     ours = {"row", "text", *subjects}
     theirs = [free_name(x, {*ours, *reviews.columns}) if x in ours else x for x in reviews.columns]
     return Grid(["row", *theirs, "text", *subjects], rows)
+
+
+def _left_out_grid(reviews: Reviews) -> Grid:
+    reasons = reviews.census.left_out.items()
+    rows = ([row + 1, why, reviews.rows[row]["text"]] for why, own in reasons for row in own)
+    return Grid(["row", "reason", "text"], rows)

@@ -74,7 +74,7 @@ def find_key_points(
         rows = np.flatnonzero(free & ~statements.vague & (statements.polarities == sign))
         waiting = _groups(statements, rows, fewest_reviews(statements))
         while waiting and len(earlier) < len(own) + MOST_KEY_POINTS[sentiment]:
-            waiting.sort(key=lambda group: statements.repeats[group].sum())
+            waiting.sort(key=lambda group: statements.counts[group].sum())
             found = _as_key_point(statements, group := waiting.pop(), sentiment, earlier, product)
             if found and found.point.title not in titles:
                 titles.add(found.point.title)
@@ -99,7 +99,7 @@ def _as_key_point(
     product: re.Pattern[str] | None,
 ) -> Found | None:
     vectors = statements.encoded[group].points
-    middle = unit(statements.repeats[group] @ vectors)
+    middle = unit(statements.counts[group] @ vectors)
     typical = group[np.argsort(-vectors @ middle, kind="stable")][:CANDIDATES]
     if (earlier @ statements.encoded[typical[:EXAMPLES]].points.mean(0) >= SAME_EXAMPLES).any():
         return None
@@ -116,7 +116,7 @@ def _groups(statements: Statements, rows: np.ndarray, fewest: int) -> list[np.nd
     groups = [rows[group] for group in cluster(vectors[rows], SAME_GROUP)]
     middles = np.array([centre(vectors[group]) for group in groups], np.float16)
     groups = [np.concatenate([groups[i] for i in same]) for same in cluster(middles, SAME_POINT)]
-    return [group for group in groups if statements.repeats[group].sum() >= fewest]
+    return [group for group in groups if statements.counts[group].sum() >= fewest]
 
 
 def _examples(

@@ -31,7 +31,7 @@ def extended(
     additions += find_topics(statements, homeless, most)
     if matcher.topics == (Topic(OVERALL),):
         remarks = remarks[np.argsort([len(statements.texts[x]) for x in remarks], kind="stable")]
-        usual = remarks[np.argsort(-statements.repeats[remarks], kind="stable")]
+        usual = remarks[np.argsort(-statements.counts[remarks], kind="stable")]
         vague = dict.fromkeys(statements.texts[row] for row in usual[:MOST_VAGUE_EXAMPLES])
         additions = additions or find_bare_topics(statements, most)
         additions.append(Topic(OVERALL, examples=tuple(vague)))
@@ -62,7 +62,7 @@ def _placed(
     numbers, placed, homeless = matcher.topics_by_subject(statements), [], []
     names = [OTHER, *(topic.name for topic in matcher.topics)]
     for new in found:
-        name = names[int(np.bincount(numbers[new.rows] + 1, statements.repeats[new.rows]).argmax())]
+        name = names[int(np.bincount(numbers[new.rows] + 1, statements.counts[new.rows]).argmax())]
         if name not in (OVERALL, OTHER):
             placed.append(Topic(name, key_points=(new.point,)))
         else:

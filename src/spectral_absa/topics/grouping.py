@@ -42,7 +42,7 @@ def find_bare_topics(statements: Statements, most: int) -> list[Topic]:
     """Topics without key points, for statements of which no two say the same or take a side."""
     rows = np.flatnonzero(~statements.vague)
     groups = [rows[group] for group in cluster(statements.encoded[rows].subjects, SAME_GROUP)]
-    if not (groups := [group for group in groups if statements.repeats[group].sum() > 1]):
+    if not (groups := [group for group in groups if statements.counts[group].sum() > 1]):
         return []
     subjects = np.array([centre(statements.encoded[group].subjects) for group in groups])
     examples: dict[str | None, list[str]] = {}
@@ -60,7 +60,7 @@ def _name_each(
     statements: Statements, groups: list[np.ndarray], subjects: np.ndarray, most: int
 ) -> list[str | None]:
     names = Names(statements)
-    sizes = np.array([statements.repeats[group].sum() for group in groups])
+    sizes = np.array([statements.counts[group].sum() for group in groups])
     shares, cosines = sizes / sizes.sum(), subjects @ names.vectors.T
     scores, given = cosines + names.bonus(groups), np.full(len(groups), None)
     if chosen := _cover(scores, shares, names.vectors, most):

@@ -5,11 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ..data.language import looks_foreign
+from ..data.repeats import Fingerprints
 from ..data.terms import merge_plurals, polarity, term_key
 from .clauses import clauses_of
 from .encoder import Encoded, encode
@@ -17,7 +19,7 @@ from .encoder import Encoded, encode
 VAGUE = 0.0
 """The logit above which a statement is taken to say nothing specific."""
 STOCK = 0.03
-"""The same words with no aspect in this share of the reviews may be a form's, for a blank."""
+"""The share of the reviews from which the same words with no aspect are a stock phrase."""
 PLAINLY_SPECIFIC = -4.0
 """The logit that takes the place of `VAGUE` for those."""
 STRAY = 0.03
@@ -30,15 +32,15 @@ class Statements:
     The rows are sorted, so that nothing depends on the order of the reviews.
 
     Attributes:
-        texts, polarities, foreign, vague, encoded, repeats: For each row.
+        texts, polarities, foreign, vague, encoded, counts: For each row.
         spliced: For each row, whether it leaves out words between its own.
         rows, reviews, aspects: For each mention in turn, its row, its record's number, its aspect.
+            The mentions of a review that is there again are left out.
     """
 
     def __init__(self, records: Sequence[Mapping[str, Any]], encoder: str | None = None) -> None:
         self.records = records
-        self.aspects: list[str] = []
-        said, reviews, verbatim = [], [], set()
+        said, reviews, aspects, verbatim = [], [], [], set()
         for number, record in enumerate(records):
             is_foreign = bool(record["mentions"]) and _is_foreign(record)
             letters = _letters(record["text"])
@@ -46,10 +48,13 @@ class Statements:
                 said.append((clause, polarity(mention["sentiment"]), is_foreign))
                 reviews.append(number)
                 verbatim.update([clause] if _letters(clause) in letters else [])
-                self.aspects.append(" ".join((mention["aspect"] or {}).get("text", "").split()))
+                aspects.append(" ".join((mention["aspect"] or {}).get("text", "").split()))
         rows = {statement: row for row, statement in enumerate(sorted(set(said)))}
-        self.rows = np.array([rows[statement] for statement in said], int)
-        self.reviews = np.array(reviews, int)
+        self._all_rows = np.array([rows[statement] for statement in said], int)
+        is_new = ~Fingerprints(records).repeats()
+        counted = is_new[reviews]
+        self.rows, self.reviews = self._all_rows[counted], np.array(reviews, int)[counted]
+        self.aspects: list[str] = list(compress(aspects, counted))
         self.texts = [text for text, _, _ in rows]
         self.polarities = np.array([sign for _, sign, _ in rows], int)
         self.foreign = np.array([is_foreign for _, _, is_foreign in rows], bool)
@@ -57,10 +62,10 @@ class Statements:
         self.encoder = encoder
         self.encoded = encode(self.texts, self.foreign.tolist(), encoder)
         self.has_words = np.array([any(map(str.isalpha, text)) for text in self.texts], bool)
-        self.repeats = np.bincount(self.rows, minlength=len(rows))
+        self.counts = np.bincount(self.rows, minlength=len(rows)).clip(min=1)
         bare = self.rows[np.array([not aspect for aspect in self.aspects], bool)]
-        is_stock = np.bincount(bare, minlength=len(rows)) >= max(20, STOCK * len(records))
-        limits = np.where(is_stock, PLAINLY_SPECIFIC, VAGUE)
+        stock = is_stock(np.bincount(bare, minlength=len(rows)), is_new.sum())
+        limits = np.where(stock, PLAINLY_SPECIFIC, VAGUE)
         self.vague = (self.encoded.vague > limits) | ~self.has_words
 
     @cached_property
@@ -100,13 +105,18 @@ class Statements:
 
     def labelled(self, labels: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """Copies of the records, in which each mention has its row's labels and no others."""
-        rows = iter(self.rows.tolist())
+        rows = iter(self._all_rows.tolist())
 
         def relabelled(mention: Mapping[str, Any]) -> dict[str, Any]:
             kept = {key: x for key, x in mention.items() if key not in ("more_topics", "key_point")}
             return {**kept, **labels[next(rows)]}
 
         return [{**x, "mentions": list(map(relabelled, x["mentions"]))} for x in self.records]
+
+
+def is_stock(count: Any, reviews: int) -> Any:
+    """Whether so many of the reviews have the same words that they may be a form's, for a blank."""
+    return count >= max(20, STOCK * reviews)
 
 
 def _letters(text: str) -> str:

@@ -33,7 +33,7 @@ def choose_title(statements: Statements, rows: np.ndarray, middle: np.ndarray) -
     rows = rows[statements.foreign[rows] == is_foreign]
     texts, encoded = [statements.texts[row] for row in rows], statements.encoded[rows]
     usage: Counter[tuple[str, ...]] = Counter()
-    for text, repeats in zip(texts, statements.repeats[rows], strict=True):
+    for text, repeats in zip(texts, statements.counts[rows], strict=True):
         usage.update(dict.fromkeys([(), *_word_pairs(text), *_long_words(text)], repeats))
 
     scores = _scores(texts, encoded, middle, usage) - CLOSE * statements.spliced[rows]

@@ -2,8 +2,8 @@
 
 const { legend, reviews: rows } = JSON.parse(document.getElementById("data").textContent);
 
-const reviews = rows.map(([text, day, rating, groups, found, error], index) => {
-  const review = { number: index + 1, text, day, rating, groups, error };
+const reviews = rows.map(([text, day, rating, groups, found, number, respondent]) => {
+  const review = { number, respondent, text, day, rating, groups };
   review.mentions = found.map(([aspect, topic, key_point, label, opinion, ...spans]) => (
     { review, aspect, topic, key_point, label, opinion, spans }
   ));
@@ -17,6 +17,8 @@ const MAIN = legend.topics.length ? "topic" : "aspect";
 
 const polarity = (mention) => legend.labels[mention.label].polarity;
 const hasPolarity = legend.labels.some((label) => label.polarity);
+
+const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
 
 function groupBy(items, keyOf) {
   const groups = new Map();
@@ -36,13 +38,11 @@ const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].l
 
 // As _net_sentiment in summary.py.
 function netSentiment(mentions) {
-  let balance = 0, polar = 0;
-  for (const mention of mentions) {
-    balance += polarity(mention);
-    polar += Math.abs(polarity(mention));
-  }
-  const total = mentions.length, net = balance / total, centre = balance / (total + 2);
-  const margin = 1.96 * Math.sqrt(((polar + 2) / (total + 2) - centre ** 2) / (total + 2));
+  const people = [...groupBy(mentions, (mention) => mention.review.respondent).values()];
+  const total = mentions.length, balance = sum(mentions, polarity), net = balance / total;
+  const added = sum(people, (own) => own.length ** 2) / total, centre = balance / (total + 2 * added);
+  const squares = sum(people, (own) => (sum(own, polarity) - centre * own.length) ** 2);
+  const margin = 1.96 * Math.sqrt(squares + 2 * added ** 2 * (1 + centre ** 2)) / (total + 2 * added);
   return {
     net,
     low: Math.max(-1, Math.min(net, centre - margin)),

@@ -1,13 +1,20 @@
 // The page as a whole: what it shows, and when it is drawn anew.
 
+function drawNotes() {
+  const openers = Object.entries(legend.leftOut).map(([name, rows]) => {
+    const shown = rows.map(([number, text, error]) => ({ number, text, error, rating: null, groups: [] }));
+    return opener(name, "Left out", [], {}, shown);
+  });
+  const notes = legend.notes.map((note) => html("p", { class: "note" }, note));
+  byId("notes").replaceChildren(...notes, html("p", { class: "note" }, openers.length ? ["See: ", ...dotted(openers)] : []));
+}
+
 function drawTotals({ chosen, mentions }) {
-  const silent = chosen.filter((review) => !review.mentions.length && !review.error);
-  const failed = chosen.filter((review) => review.error);
+  const silent = chosen.filter((review) => !review.mentions.length);
   const parts = [
     opener(counted(chosen.length, "review"), "Reviews", mentions, {}, chosen),
     opener(counted(mentions.length, "mention"), "All aspects", mentions),
     silent.length && opener(`${number(silent.length)} with no mention`, "No mention", [], {}, silent),
-    failed.length && opener(`${number(failed.length)} not analysed`, "Not analysed", [], {}, failed),
   ];
   byId("totals").replaceChildren(...dotted(parts.filter(Boolean)));
 }
@@ -48,10 +55,8 @@ const available = {
   drivers: legend.drivers.length > 0,
   groups: legend.groups.length > 0,
   dates: legend.usualDays.length > 0,
-  notice: legend.notice !== null,
 };
 for (const part of document.querySelectorAll("[data-needs]")) part.hidden = !available[part.dataset.needs];
-byId("notice").textContent = legend.notice;
 byId("few").textContent = `A question mark and a hollow dot mean fewer than ${legend.few} mentions, too few to be sure.`;
 setOptions(filters.elements.label, [["", "all"], ...legend.labels.map((label, i) => [i, label.name])]);
 setOptions(filters.elements.group, legend.groups.map((group, i) => [i, group.name]));
@@ -62,6 +67,7 @@ setOptions(byId("trend-aspect"), [
   ...(available.topics ? rank(allMentions, "topic") : []).map(([i]) => [`topic-${i}`, `${legend.topics[i]} (topic)`]),
   ...rank(allMentions, "aspect").slice(0, 200).map(([i]) => [`aspect-${i}`, legend.aspects[i]]),
 ]);
+drawNotes();
 drawOpening();
 drawFindings();
 if (available.drivers) drawDrivers();

@@ -34,7 +34,7 @@ function reviewItem(review, mentions) {
   const rating = review.rating === null ? null : `${legend.ratingColumn} ${review.rating}`;
   const sentiments = mentions.map((m) => `${legend.aspects[m.aspect]}: ${legend.labels[m.label].name}`);
   const facts = [...new Set(sentiments), review.day, rating, review.error].filter(Boolean);
-  const columns = legend.groups.map(({ name, values }, i) => `${name}: ${values[review.groups[i]]}`);
+  const columns = review.groups.map((value, i) => `${legend.groups[i].name}: ${legend.groups[i].values[value]}`);
   return html("li", { tabindex: -1 },
     html("p", { class: "text", dir: "auto" }, highlight(review.text, mentions)),
     html("details", { class: "note" },
