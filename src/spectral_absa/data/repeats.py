@@ -14,6 +14,8 @@ LONG = 50
 """Characters. Two people don't write the same text of this length by chance."""
 UNLIKELY = 0.01
 """The chance of a coincidence below which two equal rows are one review."""
+LIKELIER = 4
+"""Or else a repeat must be so many times likelier than a coincidence."""
 TELLING = 0.05
 """Columns tell reviews apart if two different ones agree in them less often than this."""
 FEWEST_PAIRS = 50
@@ -49,9 +51,10 @@ class Fingerprints:
         all_equal = (copies > 1) & (copies == np.bincount(kinds)[kinds])
 
         # The more other texts are there twice, the likelier it is that this one is a repeat too.
-        overlap = (len(set(self.texts[all_equal])) - 1) / max(1, len(set(self.texts)))
+        doubled = len(set(self.texts[all_equal]))
+        odds = (doubled - 1) / (len(set(self.texts)) - doubled + 1)
         coincidence = (copies - 1) * _chance_to_agree(cells.iloc[firsts], self.texts[firsts])
-        is_sure = (coincidence < max(UNLIKELY, overlap)) | (self.is_long & all_equal)
+        is_sure = (coincidence < max(UNLIKELY, odds / LIKELIER)) | (self.is_long & all_equal)
         return _whole_runs(kinds, firsts, is_sure & (firsts[kinds] < np.arange(len(kinds))))
 
     def _changing_columns(self) -> list[str]:
