@@ -21,7 +21,7 @@ from spectral_absa.data.files import open_source
 from spectral_absa.data.records import parse_record
 from spectral_absa.data.tables import Table
 from spectral_absa.jobs.job import FileJob
-from spectral_absa.reports.dates import find_dates
+from spectral_absa.reports.columns.dates import find_dates
 
 SAID = ["The van came late again.", "A kind driver, and on time.", "My box was left in the rain."]
 SORRY = "We are so very sorry. " * 9

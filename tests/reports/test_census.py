@@ -102,3 +102,24 @@ def test_every_output_counts_a_review_once_and_says_so(cli):
         "Left out: 9 repeats, 2 rows without text, 1 non-answer, 1 row not analysed."
     )
     assert (sheets["findings"]["finding"][0], terminal.count(note)) == (note, 1)
+
+
+def test_the_notes_on_dates_and_ratings_are_given_once(cli):
+    def cells(number):
+        when = "soon" if number == 1 else f"{number + 2} days ago"
+        return {
+            "id": number,
+            "date": when,
+            "Would you recommend us?": [10, 9, 7, 2, 99][number % 5],
+        }
+
+    rows = [x | cells(n) for n, x in enumerate([*RESULTS[:19], {"text": "", "mentions": []}])]
+    write_jsonl(Path("rows.jsonl"), rows + rows[:5])
+    command = "report", "rows.jsonl", "-o", "r.xlsx", "--topics", "none"
+    assert "Give its day as --export-date" in cli(*command).err
+    terminal = cli(*command, "--export-date", "2025-03-01").err
+    findings = pd.read_excel("r.xlsx", "findings").query("kind == 'note'")["finding"].tolist()
+    assert [terminal.count(note) for note in findings] == [1] * 6
+    assert "+25" in findings[1]
+    assert "Of 16 answers, 8 are promoters and 4 detractors" in findings[1]
+    assert "on 2025-03-01" in findings[2]

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from spectral_absa.reports.dates import find_dates
+from spectral_absa.reports.columns.dates import find_dates
 
 DAYS = [date(2023, 9, 1) + timedelta(x) for x in random.Random(0).sample(range(500), 60)]
 EXPORTED = date(2025, 3, 10)

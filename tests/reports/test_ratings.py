@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from spectral_absa.reports.promoters import net_promoter_score
-from spectral_absa.reports.ratings import find_ratings, rating_like_columns
+from spectral_absa.reports.columns.promoters import net_promoter_score
+from spectral_absa.reports.columns.ratings import find_ratings, rating_like_columns
 
 COUNT = 300
 LABELS = ["Awful", "Weak", "Okay", "Nice", "Superb"]

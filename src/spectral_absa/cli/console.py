@@ -85,8 +85,9 @@ def print_summary(tally: "Tally") -> None:
         f"({tally.silent:,} with no mention, {tally.errors:,} with an error). "
         f"Mentions: {table['mentions'].sum():,}. Aspects: {len(table):,}."
     )
-    if counted := str(tally.census):
-        logger.info("%s", printable(counted))
+    notes = tally.overview.reviews.notes if tally.overview else [str(tally.census)]
+    for note in filter(None, notes):
+        logger.info("%s", note)
     if tally.overview and tally.overview.key_points:
         _print_key_points(tally.overview)
     elif len(table):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -70,9 +71,13 @@ class ReportFlags:
         list[str] | None, Option(help="A column that the report compares by. Repeatable.")
     ] = None
     date_column: Annotated[str | None, Option(help="The column for the report's trends.")] = None
-    date_order: Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read 01/02/2025.")] = (
-        None
-    )
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 01/02/03.")
+    ] = None
+    export_date: Annotated[
+        datetime | None,
+        Option(formats=["%Y-%m-%d"], help='The day from which "3 weeks ago" counts back.'),
+    ] = None
     rating_column: Annotated[str | None, Option(help="The column with the ratings.")] = None
 
     def options(self) -> Any:
@@ -80,7 +85,9 @@ class ReportFlags:
         from ..reports.reviews import ReportOptions
 
         columns = self.date_column, self.date_order, self.rating_column
-        return ReportOptions(self.group or (), *columns)
+        return ReportOptions(
+            self.group or (), *columns, self.export_date and self.export_date.date()
+        )
 
 
 def public_name(data: str) -> str:

@@ -108,7 +108,7 @@ class Outputs:
         if report and self.report:
             report.write(Path(self.report))
         elif report:
-            report.reviews.ignore_unclear_dates()
+            report.reviews.ignore_unclear_columns()
         if self.label_studio:
             write_tasks(records, Path(self.label_studio), labels)
         return report.overview if report else None

@@ -55,10 +55,11 @@ class Findings:
         self.by = "aspect" if (reviews.mentions["topic"] == NO_TOPIC).all() else "topic"
         self.faulted = _largest(reviews.by_subject(self.by, -1), MOST_SUBJECTS)
         self.praised = _largest(reviews.by_subject(self.by, 1), MOST_SUBJECTS)
-        self.drivers = fit_drivers(reviews.ratings, self.faulted, self.praised)
+        ratings = [*reviews.ratings, *reviews.ratings_of_non_answers]
+        self.drivers = fit_drivers(ratings, self.faulted, self.praised)
 
         points, praise = reviews.by_subject("key_point", -1), reviews.by_subject("key_point", 1)
-        drivers = fit_drivers(reviews.ratings, _with_the_rest(points), _with_the_rest(praise))
+        drivers = fit_drivers(ratings, _with_the_rest(points), _with_the_rest(praise))
         self.key_point_drivers = {x.subject: x for x in drivers if x.subject != NO_KEY_POINT}
         self.complaints = {Subject(self.by, name): own for name, own in self.faulted.items()} | {
             Subject("key_point", title): own
@@ -149,7 +150,7 @@ def _period_segments(reviews: Reviews) -> list[Segment]:
 def _group_segments(reviews: Reviews) -> Iterator[Segment]:
     for column, cells in reviews.groups.items():
         values, names = np.array(cells), sorted(set(cells) - {BLANK})
-        is_outcome = column == reviews.rating_column or all(map(_is_outcome, names))
+        is_outcome = column in reviews.outcomes or all(map(_is_outcome, names))
         is_question = column in reviews.census.question_columns or _are_questions(column, names)
         if not is_question and (reviews.options.groups or not is_outcome):
             is_known = values != BLANK

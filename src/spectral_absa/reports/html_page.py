@@ -18,7 +18,7 @@ from ..data.terms import polarity, sorted_labels
 from .census import describe
 from .overview import HEADINGS, LEADING, RANKING, Overview, RankedKeyPoint
 from .periods import usual_days
-from .reviews import NO_KEY_POINT, Reviews
+from .reviews import NO_KEY_POINT, Reviews, as_flags
 from .summary import FEW
 
 ASSETS = Path(__file__).parent / "assets"
@@ -54,10 +54,10 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
         "groups": [{"name": column, "values": values} for column, values in groups.items()],
         "dateColumn": reviews.dates and reviews.dates.column,
         "usualDays": [day.isoformat() for day in usual_days(days)] if days else [],
-        "ratingColumn": reviews.rating_column,
+        "ratingColumn": _rating_name(reviews),
         "findings": [finding._asdict() for finding in findings],
         "drivers": [driver._asdict() for driver in findings.drivers],
-        "notes": [*filter(None, [notice]), *reviews.notes],
+        "notes": [*filter(None, [notice]), *map(as_flags, reviews.notes)],
         "leftOut": _left_out(reviews),
         "few": FEW,
     }
@@ -95,6 +95,11 @@ def _review_rows(
         ]
         place = int(reviews.census.counted[number]) + 1, int(reviews.census.respondents[number])
         yield [record["text"], day and day.isoformat(), rating, values, mentions, *place]
+
+
+def _rating_name(reviews: Reviews) -> str | None:
+    rating = reviews.rating
+    return rating and f"{rating.column}{', turned round' * rating.is_reversed}"
 
 
 def _left_out(reviews: Reviews) -> dict[str, list[Any]]:

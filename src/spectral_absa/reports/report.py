@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ def write_report(
     date_column: str | None = None,
     date_order: str | None = None,
     rating_column: str | None = None,
+    export_date: date | None = None,
     topics: TopicsSource | None = None,
 ) -> None:
     """Write a report on records that were analysed already.
@@ -39,13 +41,14 @@ def write_report(
         title: What the page calls the reviews.
         groups: Columns to compare by. By default, all in which a few values recur.
         date_column: For the trends. By default it is found from the content.
-        date_order: "dmy" or "mdy", where the dates leave it open.
-        rating_column: The reviewers' own stars. By default it is found by its name.
+        date_order: "dmy", "mdy" or "ymd", where the dates leave it open.
+        rating_column: The reviewers' own stars. By default they are found from the content.
+        export_date: The day from which dates such as "3 weeks ago" count back.
         topics: Names, a ready set's name, a path, a `Topics`, "auto" to discover them, or "none".
             By default the mentions' own, or else "auto". Key points are discovered where
             the topics have none.
     """
-    options = ReportOptions(groups, date_column, date_order, rating_column)
+    options = ReportOptions(groups, date_column, date_order, rating_column, export_date)
     Report(records, title, options, topics).write(Path(path))
 
 

@@ -1,22 +1,24 @@
 """Records with what a report needs of their columns: a date, a rating and groups."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import pandas as pd
 
 from ..data.records import OWN_KEYS
+from ..data.spellings import label_key
 from ..data.tables.columns import find_column, fold
 from ..data.tables.rows import is_blank
 from ..data.terms import aspect_key, merge_plurals, opinion_key, polarity
-from .census import Census
-from .dates import Dates, find_dates
+from .census import NON_ANSWER, REPEAT, Census
+from .columns.dates import Dates, find_dates
+from .columns.ratings import Ratings, find_ratings, rating_like_columns
 
 logger = logging.getLogger(__name__)
 
@@ -24,11 +26,6 @@ MOST_GROUPS = 200
 BLANK = "(blank)"
 NO_TOPIC = "(no topic)"
 NO_KEY_POINT = "(no key point)"
-
-_RATING_NAME = re.compile("(overall|review|reviewer|user|star)?(ratings?|stars?|score)|overall")
-_RATING = re.compile(
-    r"\s*(\d+(?:[.,]\d+)?)\s*(?:(?:/|out of)\s*\d+)?\s*(?:stars?)?\s*", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -38,14 +35,16 @@ class ReportOptions:
     Attributes:
         groups: Columns to compare by. By default, all in which a few values recur.
         date_column: For the trends.
-        date_order: "dmy" or "mdy", where the dates leave it open.
+        date_order: "dmy", "mdy" or "ymd", where the dates leave it open.
         rating_column: The reviewers' own stars or marks.
+        export_date: The day from which dates such as "3 weeks ago" count back.
     """
 
     groups: Sequence[str] = ()
     date_column: str | None = None
     date_order: str | None = None
     rating_column: str | None = None
+    export_date: date | None = None
 
 
 class Reviews:
@@ -69,20 +68,23 @@ class Reviews:
 
     def check(self) -> None:
         """Raise if the options don't fit the columns, or the dates need one."""
-        _ = self.dates, self.rating_column, self.groups
+        _ = self.dates, self.rating, self.groups
 
-    def ignore_unclear_dates(self) -> None:
-        """Go on without dates, if they need an option."""
-        try:
-            _ = self.dates
-        except ValueError as error:
-            logger.warning("No trends are shown. %s", error)
-            self.dates = None
+    def ignore_unclear_columns(self) -> None:
+        """Go on without dates or ratings that are ambiguous."""
+        for column, use in ("dates", "trends"), ("rating", "ratings"):
+            try:
+                getattr(self, column)
+            except ValueError as error:
+                logger.warning("No %s are shown. %s", use, error)
+                setattr(self, column, None)
 
     @property
     def notes(self) -> list[str]:
         """What a reader needs to know of the counts, in sentences."""
-        return list(filter(None, [str(self.census)]))
+        notes = [note for found in (self.dates, self.rating) if found for note in found.notes]
+        nps = self.rating and self.rating.nps
+        return [*filter(None, [str(self.census), nps and str(nps)]), *notes]
 
     @cached_property
     def columns(self) -> list[str]:
@@ -112,35 +114,43 @@ class Reviews:
     @cached_property
     def dates(self) -> Dates | None:
         """The column of dates, if there is one."""
-        return find_dates(
-            self.records, self.options.date_column, self.options.date_order, self.name
-        )
-
-    @property
-    def days(self) -> list[date | None]:
-        """Each review's."""
-        return self.dates.days if self.dates else [None] * len(self)
+        column, order = self.options.date_column, self.options.date_order
+        return find_dates(self._distinct, column, order, self.name, self.options.export_date)
 
     @cached_property
-    def rating_column(self) -> str | None:
-        """The one that is named, or else the one with such a name that holds ratings."""
-        if wanted := self.options.rating_column:
-            column = find_column(self.columns, wanted, "rating_column", self.name)
-            if not self._holds_ratings(column):
-                raise ValueError(f"{self.name}: {column!r} holds no ratings; check `rating_column`")
-            return column
-        named = [
-            x for x in self.columns if _RATING_NAME.fullmatch(fold(x)) and self._holds_ratings(x)
-        ]
-        if len(named) > 1:
-            logger.info("Ratings are those in %r (see `rating_column`)", named[0])
-        return next(iter(named), None)
+    def rating(self) -> Ratings | None:
+        """The column of ratings, if there is one."""
+        return find_ratings(self._distinct, self.options.rating_column, self.name)
+
+    @cached_property
+    def days(self) -> list[date | None]:
+        """Each review's."""
+        return self._of_reviews(self.dates.days) if self.dates else [None] * len(self)
 
     @cached_property
     def ratings(self) -> list[float | None]:
         """Each review's."""
-        column = self.rating_column
-        return [_rating(record.get(column)) if column else None for record in self.records]
+        return self._of_reviews(self.rating.values) if self.rating else [None] * len(self)
+
+    @property
+    def ratings_of_non_answers(self) -> list[float | None]:
+        """Those of people who were asked and had nothing to say."""
+        return self._of_reviews(self.rating.values, NON_ANSWER) if self.rating else []
+
+    @cached_property
+    def outcomes(self) -> set[str]:
+        """The columns of marks, which follow from what a review says."""
+        return rating_like_columns(self._distinct) | {self.rating.column if self.rating else ""}
+
+    @cached_property
+    def _distinct(self) -> list[Mapping[str, Any]]:
+        """All rows but the repeats. Stars without a text are a rating too."""
+        return list(compress(self.rows, self.census.reasons != REPEAT))
+
+    def _of_reviews(self, values: Sequence[Any], reason: str = "") -> list[Any]:
+        """From a value for each distinct row, those of the reviews or of rows that are left out."""
+        reasons = self.census.reasons
+        return list(compress(values, reasons[reasons != REPEAT] == reason))
 
     @cached_property
     def groups(self) -> dict[str, list[str]]:
@@ -149,20 +159,28 @@ class Reviews:
         return {x: self._values(x) for x in named or filter(self._has_groups, self.columns)}
 
     def _values(self, column: str) -> list[str]:
-        """Each review's cell in a column, as a group's name."""
+        """Each review's cell in a column, as a group's name: in its commonest spelling."""
         cells = (record.get(column) for record in self.records)
-        return [BLANK if is_blank(cell) else str(cell).strip() for cell in cells]
+        values = [BLANK if is_blank(cell) else str(cell).strip() for cell in cells]
+        keys = {value: label_key(value) for value, _ in reversed(Counter(values).most_common())}
+        names = {key: value for value, key in keys.items()}
+        return [names[keys[value]] for value in values]
 
     def _has_groups(self, column: str) -> bool:
+        if len({str(record.get(column)) for record in self.records}) > 5 * MOST_GROUPS:
+            return False
         values = set(self._values(column))
         most = len(self) if "version" in fold(column) else max(2, 0.7 * len(self))
         are_few = 1 < len(values) <= min(MOST_GROUPS, most)
         is_date = self.dates is not None and column == self.dates.column
         return are_few and max(map(len, values)) <= 200 and not is_date
 
-    def _holds_ratings(self, column: str) -> bool:
-        cells = [x[column] for x in self.records if not is_blank(x.get(column))]
-        return 2 * sum(_rating(cell) is not None for cell in cells) > len(cells)
+
+def as_flags(note: str) -> str:
+    """A note with each of `ReportOptions` that it names as the command's flag."""
+    for option in fields(ReportOptions):
+        note = note.replace(f"`{option.name}`", f"--{option.name.replace('_', '-')}")
+    return note
 
 
 def _mention_cells(mention: Mapping[str, Any]) -> tuple[Any, ...]:
@@ -170,10 +188,3 @@ def _mention_cells(mention: Mapping[str, Any]) -> tuple[Any, ...]:
     subjects = mention.get("topic") or NO_TOPIC, str(mention.get("key_point") or NO_KEY_POINT)
     sentiment = mention["sentiment"]
     return *terms, *subjects, sentiment, polarity(sentiment), bool(mention.get("request"))
-
-
-def _rating(cell: Any) -> float | None:
-    if isinstance(cell, str) and cell.strip() and not cell.strip(" ★☆"):
-        return cell.count("★")
-    match = _RATING.fullmatch(str(cell))
-    return float(match[1].replace(",", ".")) if match else None

@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,7 @@ def summarize(
     *,
     date_column: str | None = None,
     date_order: str | None = None,
+    export_date: date | None = None,
 ) -> pd.DataFrame:
     """Count mentions: a row for each aspect, topic or key point, most mentioned first.
 
@@ -83,7 +85,8 @@ def summarize(
         group: A column, for each of whose values there are rows.
         period: Likewise for each "day", "week", "month", "quarter" or "year".
         date_column: By default it is found from the content.
-        date_order: "dmy" or "mdy", where the dates leave it open.
+        date_order: "dmy", "mdy" or "ymd", where the dates leave it open.
+        export_date: The day from which dates such as "3 weeks ago" count back.
 
     Returns:
         The mentions, their number by label, net sentiment from -1 to 1 with its 95% interval, and
@@ -94,7 +97,7 @@ def summarize(
         return Tally(list(records)).table()
     if by not in (None, "aspect", "topic", "key_point"):
         raise ValueError(f"`by` must be 'aspect', 'topic' or 'key_point', not {by!r}")
-    options = ReportOptions([group] if group else (), date_column, date_order)
+    options = ReportOptions([group] if group else (), date_column, date_order, None, export_date)
     reviews = Reviews(records, options, "records")
     mentions = [mention for record in reviews.records for mention in record["mentions"]]
     if by and mentions and not any(by in mention for mention in mentions):

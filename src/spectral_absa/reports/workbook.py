@@ -14,7 +14,7 @@ from .findings import percent
 from .overview import RANKING, Overview
 from .periods import fitting_period
 from .quotes import QUOTES
-from .reviews import Reviews
+from .reviews import Reviews, as_flags
 from .summary import breakdown
 
 EFFECT = ["rating_effect", "rating_effect_low", "rating_effect_high"]
@@ -65,7 +65,7 @@ def _key_point_grid(overview: Overview) -> Grid:
 
 
 def _finding_rows(overview: Overview) -> Iterator[list[Any]]:
-    yield from (["note", None, note, None] for note in overview.reviews.notes)
+    yield from (["note", None, as_flags(note), None] for note in overview.reviews.notes)
     for x in overview.leading("complaint"):
         text = f"\u201c{x.title}\u201d is said in {percent(x.share)} of reviews ({x.reviews:,})."
         yield ["count", x.topic, text, x.title]

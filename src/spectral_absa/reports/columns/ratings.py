@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..data.tables.columns import find_column, fold
+from ...data.tables.columns import find_column, fold
 from .candidates import (
     Records,
     cells_of,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..data.tables.columns import count_words, fold
+from ...data.tables.columns import count_words, fold
 from .candidates import Records, cells_of, names_duration, names_version, own_columns, sample_of
 from .day_order import in_order, infer_days
 from .days import ANY_DAY, count_back, read_days

@@ -20,6 +20,13 @@ class NetPromoterScore(NamedTuple):
     answers: int
     column: str
 
+    def __str__(self) -> str:
+        return (
+            f"Net Promoter Score, from {self.column!r}: {self.score:+.0f} ({self.low:+.0f} to "
+            f"{self.high:+.0f}). Of {self.answers:,} answers, {self.promoters:,} are promoters "
+            f"and {self.detractors:,} detractors."
+        )
+
 
 def asks_to_recommend(column: str) -> bool:
     """Whether a column is named after the question "Would you recommend us?"."""

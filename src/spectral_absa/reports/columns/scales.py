@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..data.terms import polarity
+from ...data.terms import polarity
 from .candidates import Records
 
 CHANCE = 0.005

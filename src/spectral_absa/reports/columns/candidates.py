@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from ..data.records import OWN_KEYS
-from ..data.tables.columns import fold
-from ..data.tables.rows import is_blank
+from ...data.records import OWN_KEYS
+from ...data.tables.columns import fold
+from ...data.tables.rows import is_blank
 
 Records = Sequence[Mapping[str, Any]]
 

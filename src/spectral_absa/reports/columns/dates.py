@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from ..data.tables.columns import find_column
+from ...data.tables.columns import find_column
 from .candidates import Records, cells_of, own_columns, unread_notes
 from .date_columns import date_columns, holds_dates, names_date
 from .day_order import in_order, infer_days

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..data.tables.columns import count_words
+from ...data.tables.columns import count_words
 
 if TYPE_CHECKING:
     from dateparser import DateDataParser

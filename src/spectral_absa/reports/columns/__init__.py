@@ -1,0 +1,1 @@
+"""The columns that a report reads: dates and ratings."""
