@@ -50,6 +50,10 @@ def test_an_emoji_may_be_a_further_opinion_on_its_own_aspect(extract):
     assert found - {("pizza", "😍", "positive"), ("waiter", "😡", "negative")} == set(EXPECTED)
 
 
+def test_a_teaser_and_quoted_mail_add_no_opinion(extract):
+    assert triplets(extract(f"{TEXTS[0][:30]}{TEXTS[0]}\n\n> Our soup is delicious.")) == EXPECTED
+
+
 def test_a_plain_statement_has_nothing_to_find(extract):
     assert extract(TEXTS[4]) == []
 

@@ -8,7 +8,8 @@ from typing import Any
 from .data.language import language_of
 from .errors import ModelError
 from .pipelines.analyzer import Analyzer
-from .text.translations import find_original, without_original
+from .text.own_words import own_words, without_copies
+from .text.translations import find_original
 
 RETRY = 300
 """Seconds before a failed download is tried again. Each try may wait long for the network."""
@@ -45,7 +46,7 @@ class LanguageRouter(Analyzer):
         """A record for each input, in order."""
         texts = [text if isinstance(text, str) else "" for text in map(_given_text, items)]
         # Of a translated review, a model that finds aspects reads only the translation.
-        parts_read = map(without_original, texts) if self.processor.finds_aspects else texts
+        parts_read = map(own_words if self.processor.finds_aspects else without_copies, texts)
         codes = [language_of(part, self.languages) for part in parts_read]
         english = [item for item, code in zip(items, codes, strict=True) if code == "en"]
         others = [item for item, code in zip(items, codes, strict=True) if code != "en"]

@@ -136,7 +136,7 @@ def test_a_cache_runs_each_sentence_once(extract, monkeypatch):
         "compute_logits",
         lambda **b: sizes.append(len(b["input_ids"])) or forward(**b),
     )
-    *_, last = extract.records([f"{TEXTS[0]} {TEXTS[0]}"] * 300, cache={})
+    *_, last = extract.records([f"{TEXTS[0]} " * 3] * 300, cache={})
     assert sizes == [1]
-    assert triplets(last["mentions"]) == expected * 2
+    assert triplets(last["mentions"]) == expected * 3
     assert last["mentions"][2]["aspect"]["start"] == len(TEXTS[0]) + 5

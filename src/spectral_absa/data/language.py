@@ -15,7 +15,7 @@ from math import log, log10
 import py3langid
 import wordfreq
 
-from ..text.translations import without_original
+from ..text.own_words import own_words
 
 SAMPLE = 1000
 """The characters that are looked at."""
@@ -66,13 +66,13 @@ def language_of(text: str, expected: Mapping[str, int] | None = None) -> str:
 
 def count_languages(texts: Iterable[str]) -> dict[str, int]:
     """How many of the texts are in each language. Those without words are in none."""
-    parts_read = map(without_original, texts)
+    parts_read = map(own_words, texts)
     return dict(Counter(language_of(text) for text in parts_read if _words(text)))
 
 
 def looks_foreign(text: str, expected: Mapping[str, int] | None = None) -> bool:
     """Whether the part of a text that a model reads is in another language than English."""
-    return language_of(without_original(text), expected) != "en"
+    return language_of(own_words(text), expected) != "en"
 
 
 def _words(text: str) -> dict[str, bool]:

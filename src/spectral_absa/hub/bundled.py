@@ -16,6 +16,7 @@ from safetensors import safe_open
 
 from ..cache import MODEL_CODE, cached_folder, code_fingerprint, fingerprint
 from ..errors import ModelError
+from ..text.own_words import TEXT_RULES
 
 logger = logging.getLogger(__name__)
 
@@ -106,6 +107,10 @@ def unpack(bundle: Path, checkpoint: Path) -> None:
     encoder = fetch_encoder(metadata["encoder"], metadata["revision"])
     logger.info("First use of %r: merging it into %s", bundle.stem, metadata["encoder"])
     settings = json.loads(metadata["config"])
+    if (
+        settings.get("text_rules", 1) > 1
+    ):  # later rules only leave text out, which needs no training
+        settings["text_rules"] = TEXT_RULES
     model_class = model_class_of(settings["model_type"])
     config = model_class.config_class.from_dict(settings)
 

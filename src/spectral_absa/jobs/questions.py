@@ -25,8 +25,8 @@ def about_aspects(terms: Sequence[str], columns: Collection[str]) -> Question:
         find_aspect("", term)
 
     def search(text: str, cells: dict[str, Any]) -> dict[str, Any]:
-        found = (span for term in terms for span in find_aspect(text, term))
-        return {"text": text, "aspects": [{"start": start, "end": end} for start, end in found]}
+        found = {text[start:end] for term in terms for start, end in find_aspect(text, term)}
+        return {"text": text, "aspects": sorted(found)}
 
     def own(text: str, cells: dict[str, Any]) -> dict[str, Any]:
         for name, cell in cells.items():

@@ -9,6 +9,7 @@ from huggingface_hub.dataclasses import strict
 from transformers import AutoConfig, PreTrainedConfig
 
 from ..pipelines.config import InferenceConfig
+from ..text.own_words import TEXT_RULES
 
 FORMAT_VERSION = 2
 SENTIMENTS = ("negative", "neutral", "positive")
@@ -37,7 +38,7 @@ class AbsaConfig(InferenceConfig, PreTrainedConfig):
         head_dropout: Dropout in the layers above the encoder.
         text_rules: How raw text is read. 2 knows more abbreviations, reads emoji by their names,
             lets a heading hold for its lines, and knows the words and sentence ends of more
-            scripts. Checkpoints of format 1 keep to 1.
+            scripts. 3 leaves out teasers and quoted mail. A stored model keeps to its own.
         styles: The ways of labelling that the model has learned, each with its own embedding.
         style: The one that it answers in; by default the first.
     """
@@ -57,7 +58,7 @@ class AbsaConfig(InferenceConfig, PreTrainedConfig):
     max_words: int = 96
     freeze_encoder: bool = False
     head_dropout: float | int = 0.1
-    text_rules: Literal[1, 2] = 2
+    text_rules: Literal[1, 2, 3] = TEXT_RULES
     styles: list[str] | None = None
     style: str | None = None
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from ..decoding.scores import softmax
 from ..text.inputs import Arrays, aspect_inputs
+from ..text.own_words import without_copies
 from ..text.sentences import Offsets
-from ..text.spans import locate_aspect, make_span
+from ..text.spans import find_aspect, locate_aspect, make_span
 from .batching import Prediction
 from .processor import Document, Processor, text_of
 
@@ -19,8 +20,10 @@ class AspectProcessor(Processor):
     def preprocess(self, item: Any, aspects: Any) -> Document:
         """Find an input's aspects, and make a model input of each sentence that has some."""
         text, asked = text_of(item), _aspects_of(item if aspects is None else {"aspects": aspects})
-        spans = sorted({span for aspect in asked for span in locate_aspect(text, aspect)})
-        inputs = aspect_inputs(text, spans, self.tokenizer, self.config)
+        own = without_copies(text, self.config.text_rules)
+        spans = sorted({span for aspect in asked for span in _locate_once(aspect, text, own)})
+        are_all_own = all(own[start:end] == text[start:end] for start, end in spans)
+        inputs = aspect_inputs(own if are_all_own else text, spans, self.tokenizer, self.config)
         return Document(text, [(row, [spans[i] for i in indexes]) for row, indexes in inputs])
 
     def decode(self, batch: Arrays) -> list[Prediction]:
@@ -47,6 +50,14 @@ class AspectProcessor(Processor):
                 }
             )
         return {"text": document.text, "mentions": mentions}
+
+
+def _locate_once(aspect: Any, text: str, own: str) -> list[Offsets]:
+    """A term counts only in the writer's `own` words. Offsets are answered wherever they point."""
+    in_text = locate_aspect(text, aspect)
+    if own == text or not isinstance(aspect, str):
+        return in_text
+    return locate_aspect(own, aspect) if find_aspect(own, aspect) else []
 
 
 def _aspects_of(item: Any) -> list[Any]:

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from .headings import with_headings
+from .own_words import own_words
 from .passages import Passage, cut_passages, read_sentences, words_under
 from .sentences import Offsets
-from .translations import without_original
 
 Features = dict[str, Any]
 Arrays = dict[str, np.ndarray]
@@ -76,7 +76,7 @@ class TableInputs:
     def __call__(self, text: str) -> list[tuple[Features, Passage]]:
         """Each passage's input, and the passage."""
         rules = self.config.text_rules
-        text = without_original(text) if rules > 1 else text
+        text = own_words(text, rules)
         sentences = read_sentences(text, self.config)
         headed = rules > 1 and self.config.split_sentences
         inputs = []

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..decoding.implied import TURNS
+from ..text.own_words import without_copies
 from ..text.sentences import Word, spell, split_sentences
 
 SHORT = 4
@@ -27,8 +28,17 @@ def clauses_of(record: Mapping[str, Any]) -> list[str]:
     """
     if not record["mentions"]:
         return []
-    text = _Text(record["text"], record["mentions"])
+    text = _Text(_as_read(record), record["mentions"])
     return [_spelled(text.clause(mention)) for mention in record["mentions"]]
+
+
+def _as_read(record: Mapping[str, Any]) -> str:
+    """The text without a teaser or quoted mail, unless a mention lies there."""
+    text, own = record["text"], without_copies(record["text"])
+    spans = filter(
+        None, (m.get(role) for m in record["mentions"] for role in ("aspect", "opinion"))
+    )
+    return own if all(own[x["start"] : x["end"]].strip() for x in spans) else text
 
 
 class _Text:
