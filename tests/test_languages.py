@@ -329,7 +329,8 @@ def test_topics_named_in_english_collect_mentions_in_any_language():
 
 
 def test_language_is_a_group_of_the_report(opened):
-    records = absa.load("auto").records([TEXTS[0], SPANISH] * 3)
+    texts = [f"{number}: {text}" for number in range(3) for text in (TEXTS[0], SPANISH)]
+    records = absa.load("auto").records(texts)
     assert Reviews(records, ReportOptions(), "reviews").groups == {"language": ["en", "es"] * 3}
 
 
