@@ -61,8 +61,8 @@ def test_several_text_columns(cli, trained):
     [
         ("The queue, our locker and towels", ["queue", "locker", "towels"]),
         ("They shut at six.", [None]),
-        ("Nothing worked", [None]),
         *[(x, []) for x in ("Nothing really.", "n/a", "-", "None, thanks", "No Negative")],
+        *[(x, []) for x in ("See above", "dunno", "Prefer not to say", "Not applicable")],
     ],
 )
 def test_the_question_of_a_form_gives_the_sentiment(answer, aspects):

@@ -5,20 +5,22 @@ from collections.abc import Iterator
 from itertools import dropwhile, groupby
 from typing import Any
 
+from ..data.language import looks_foreign
 from ..text.sentences import Word, split_sentences
 from ..text.spans import make_span
+from ..topics.encoder import encode
 
 MOST_WORDS = 7
 """In an item of a list, such as "The pillows"."""
+SPECIFIC = -2.0
+"""The encoder's logit of vagueness below which a sentence says something."""
+EMPTY = 6.0
+"""The same, for a sentence in which the model hears the question's sentiment too."""
+SHORT = 3
+"""Words. So few give the model too little to go by."""
+SURE = 0.6
+"""The score that an opinion on nothing needs in so few vague words."""
 
-_NOTHING = re.compile(
-    r"(absolutely |really |there (was|is) |i (had|have) )?"
-    r"(nothing|none|no|nope|nil|na|n a|not applicable|not much|all good"
-    r"|no (complaints?|comments?|negative|positive|issues?))"
-    r"( (really|much|at all|so far|else|special|major|in particular|comes to mind"
-    r"|(that )?i can think of"
-    r"|to (add|say|report|mention|like|dislike|complain about)))*"
-)
 _SEPARATORS = {",", ";", "and", "&", "/", "+"}
 _DETERMINERS = {"the", "a", "an", "our", "my", "their", "its"}
 _CLAUSE_WORDS = re.compile(
@@ -31,29 +33,30 @@ def as_answers(text: str, start: int, end: int, sentiment: str, found: list[Any]
     """The mentions in one answer, which is characters `start` to `end` of the text.
 
     Opinions that the model `found` stated there stand. Any other sentence takes the question's
-    `sentiment`, unless it says "nothing".
+    `sentiment`, if it says something.
     """
+    sentences = list(split_sentences(" " * start + text[start:end]))
+    clauses = [make_span(text, words[0].start, words[-1].end) for words in sentences]
+    said = [clause["text"].encode(errors="replace").decode() for clause in clauses]
     mentions = []
-    for words in split_sentences(" " * start + text[start:end]):
-        own = [m for m in found if words[0].start <= first_offset(m) < words[-1].end]
+    for words, clause, vagueness in zip(
+        sentences, clauses, encode(said, looks_foreign(text)).vague, strict=True
+    ):
+        own = [m for m in found if clause["start"] <= first_offset(m) < clause["end"]]
         stated = [m for m in own if m["opinion"] and not m.get("opinion_implied")]
-        opening = " ".join(word.form for word in words).lower().split(",")[0]
-        opening = " ".join(re.findall(r"\w+", opening))
-        if not opening or _NOTHING.fullmatch(opening):
-            mentions += [m for m in stated if not _NOTHING.fullmatch(m["opinion"]["text"].lower())]
-        elif stated:
+        is_short = len(words) <= SHORT
+        if is_short and vagueness >= SPECIFIC:
+            stated = [m for m in stated if m["aspect"] or m["score"] >= SURE]
+        heard = [m for m in own if m["sentiment"] == sentiment]
+        limit = SPECIFIC if is_short or not heard else EMPTY
+        is_answer = vagueness < limit or any(m["aspect"] for m in heard)
+        if stated or not is_answer or not any(map(str.isalpha, clause["text"])):
             mentions += stated
-        else:
-            clause = make_span(text, words[0].start, words[-1].end)
-            listed = [make_span(text, item[0].start, item[-1].end) for item in _items(words)]
-            aspects: list[Any] = listed or [m["aspect"] for m in own if m["aspect"]] or [None]
-            answer = {
-                "opinion": clause,
-                "opinion_implied": True,
-                "sentiment": sentiment,
-                "score": 1.0,
-            }
-            mentions += [{"aspect": aspect, **answer} for aspect in aspects]
+            continue
+        listed = [make_span(text, item[0].start, item[-1].end) for item in _items(words)]
+        aspects: list[Any] = listed or [m["aspect"] for m in own if m["aspect"]] or [None]
+        answer = {"opinion": clause, "opinion_implied": True, "sentiment": sentiment, "score": 1.0}
+        mentions += [{"aspect": aspect, **answer} for aspect in aspects]
     return mentions
 
 
