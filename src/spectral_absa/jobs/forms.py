@@ -6,6 +6,7 @@ from itertools import dropwhile, groupby
 from typing import Any
 
 from ..data.language import looks_foreign
+from ..text.own_words import without_copies
 from ..text.sentences import Word, split_sentences
 from ..text.spans import make_span
 from ..topics.encoder import encode
@@ -35,7 +36,7 @@ def as_answers(text: str, start: int, end: int, sentiment: str, found: list[Any]
     Opinions that the model `found` stated there stand. Any other sentence takes the question's
     `sentiment`, if it says something.
     """
-    sentences = list(split_sentences(" " * start + text[start:end]))
+    sentences = list(split_sentences(" " * start + without_copies(text[start:end])))
     clauses = [make_span(text, words[0].start, words[-1].end) for words in sentences]
     said = [clause["text"].encode(errors="replace").decode() for clause in clauses]
     mentions = []
@@ -54,7 +55,8 @@ def as_answers(text: str, start: int, end: int, sentiment: str, found: list[Any]
             mentions += stated
             continue
         listed = [make_span(text, item[0].start, item[-1].end) for item in _items(words)]
-        aspects: list[Any] = listed or [m["aspect"] for m in own if m["aspect"]] or [None]
+        named = [m["aspect"] for m in own if m["aspect"]]
+        aspects: list[Any] = listed if len(listed) > 1 else named or listed or [None]
         answer = {"opinion": clause, "opinion_implied": True, "sentiment": sentiment, "score": 1.0}
         mentions += [{"aspect": aspect, **answer} for aspect in aspects]
     return mentions

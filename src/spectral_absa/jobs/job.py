@@ -46,7 +46,8 @@ class FileJob:
             if name in asked
         }
         self.is_joined = len(named) > 1 or bool(self.sentiments)
-        own = {*OWN_KEYS, *added}
+        self.added = list(added)
+        own = {*OWN_KEYS, *self.added}
         self.names = {
             name: free_name(name, {*own, *self.columns}) if name in own else name
             for name in self.columns

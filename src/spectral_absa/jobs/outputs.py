@@ -77,7 +77,8 @@ class Outputs:
         if str(self.records).lower().endswith(".xlsx"):
             refuse_too_wide(len(job.names) + 13)
         if self.report:
-            Reviews(job, self.report_options, name).check()
+            rows = (dict.fromkeys(job.added) | record for record in job)
+            Reviews(rows, self.report_options, name).check()
 
     def with_topics(self, records: Iterable[Any]) -> list[Any]:
         """The records, with topics if any are asked for."""
