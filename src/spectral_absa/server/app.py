@@ -7,14 +7,16 @@ from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
+from fastapi.responses import FileResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..data.writers import json_line
 from .batching import Batcher, QueueFullError
 
-PAGE = Path(__file__).parent / "page.html"
+ASSETS = Path(__file__).parent / "assets"
+DESCRIPTION = "Finds what a text says about what, or the sentiment on aspects that you name."
 
 Input = str | dict[str, Any]
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
@@ -64,7 +66,7 @@ def make_app(*pipelines: Any, token: str | None = None, limits: Limits | None = 
             "give at most one `model` that finds aspects, and one that classifies them"
         )
     batchers = {route: Batcher(x, limits.waiting_texts) for route, x in routes.items()}
-    app = FastAPI(title="spectral-absa", description=__doc__ or "", redoc_url=None)
+    app = FastAPIOffline(title="spectral-absa", description=DESCRIPTION, redoc_url=None)
 
     async def authorize(credentials: Credentials) -> None:
         given = credentials.credentials if credentials else ""
@@ -110,9 +112,14 @@ def make_app(*pipelines: Any, token: str | None = None, limits: Limits | None = 
         return {"routes": list(batchers)}
 
     @app.get("/", include_in_schema=False)
-    async def page() -> HTMLResponse:
+    async def page() -> FileResponse:
         """A form to try a text."""
-        return HTMLResponse(PAGE.read_text("utf-8"))
+        return FileResponse(ASSETS / "page.html", media_type="text/html")
+
+    @app.get("/page.js", include_in_schema=False)
+    async def script() -> FileResponse:
+        """The form's script."""
+        return FileResponse(ASSETS / "page.js", media_type="text/javascript")
 
     app.add_exception_handler(RequestValidationError, _name_the_faults)
     app.add_middleware(BodyLimit, most=limits.body_bytes)

@@ -22,7 +22,7 @@ def serve(
     topics: TopicsSource | None = None,
 ) -> None:
     """Load the models and answer over HTTP. On SIGTERM, finish what was accepted and return."""
-    require_extra("serve", "serving", "fastapi", "uvicorn")
+    require_extra("serve", "serving", "fastapi", "fastapi_offline", "uvicorn")
     import uvicorn
 
     from .app import make_app
