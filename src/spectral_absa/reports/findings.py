@@ -31,6 +31,7 @@ class Finding(NamedTuple):
     """`kind` is "driver", "change" or "group", or "count" for what needs no test.
 
     `by` says what its subject is: a "key_point", a "topic" or an "aspect".
+    `polarity` is -1 if it is about complaints, and 1 if it is about praise.
     """
 
     kind: str
@@ -38,6 +39,7 @@ class Finding(NamedTuple):
     subject: str
     text: str
     reviews: list[int]
+    polarity: int = -1
 
 
 class Trend(NamedTuple):
@@ -100,11 +102,11 @@ class Findings:
         return found
 
     def _counts(self) -> Iterator[Finding]:
-        for verb, members in ("faulted", self.faulted), ("praised", self.praised):
+        for verb, members, sign in ("faulted", self.faulted, -1), ("praised", self.praised, 1):
             if name := next((x for x in members if x not in GENERAL), None):
                 share = _share(len(members[name]), len(self.reviews))
                 text = f"{name[:1].upper()}{name[1:]} is {verb} most: in {share}."
-                yield Finding("count", self.by, name, text, sorted(members[name]))
+                yield Finding("count", self.by, name, text, sorted(members[name]), sign)
 
     def _drivers(self) -> Iterator[Finding]:
         drivers = [(Subject("key_point", title), x) for title, x in self.key_point_drivers.items()]

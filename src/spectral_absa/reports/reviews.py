@@ -154,9 +154,10 @@ class Reviews:
 
     @cached_property
     def groups(self) -> dict[str, list[str]]:
-        """For each column to compare by, each review's value."""
+        """For each column to compare by, each review's value. Names come before ids."""
         named = [find_column(self.columns, x, "group", self.name) for x in self.options.groups]
-        return {x: self._values(x) for x in named or filter(self._has_groups, self.columns)}
+        columns = named or sorted(filter(self._has_groups, self.columns), key=_is_id)
+        return {x: self._values(x) for x in columns}
 
     def _values(self, column: str) -> list[str]:
         """Each review's cell in a column, as a group's name: in its commonest spelling."""
@@ -181,6 +182,10 @@ def as_flags(note: str) -> str:
     for option in fields(ReportOptions):
         note = note.replace(f"`{option.name}`", f"--{option.name.replace('_', '-')}")
     return note
+
+
+def _is_id(column: str) -> bool:
+    return fold(column).endswith("id")
 
 
 def _mention_cells(mention: Mapping[str, Any]) -> tuple[Any, ...]:

@@ -72,7 +72,7 @@ def _finding_rows(overview: Overview) -> Iterator[list[Any]]:
     if overview.key_points:
         yield ["count", None, f"{RANKING} {overview.coverage}", None]
     topics = {point.title: point.topic for point in overview.key_points}
-    for kind, by, subject, text, _ in overview.findings:
+    for kind, by, subject, text, *_ in overview.findings:
         yield [kind, topics[subject], text, subject] if by == "key_point" else [kind, subject, text]
 
 
