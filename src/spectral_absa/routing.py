@@ -37,7 +37,7 @@ class LanguageRouter(Analyzer):
             except ModelError as error:
                 self._failure, self._next_try = str(error), time.time() + RETRY
         if self._other is None:
-            raise ModelError(f"the text isn't in English, and needs another model: {self._failure}")
+            raise ModelError(self._failure)
         return self._other
 
     def analyze(
@@ -63,9 +63,10 @@ class LanguageRouter(Analyzer):
         try:
             other = self.other()
         except ModelError as error:
+            cause = f"the text isn't in English, and needs another model: {error}"
             if not keep_going:
-                raise
-            return [{"text": _given_text(x), "mentions": [], "error": str(error)} for x in items]
+                raise ModelError(cause) from None
+            return [{"text": _given_text(x), "mentions": [], "error": cause} for x in items]
         # A cache goes by token ids, which mean other words to the other model.
         return other.analyze(items, aspects, keep_going, None, batch_size)
 

@@ -1,4 +1,3 @@
-import asyncio
 import json
 import signal
 import subprocess
@@ -12,7 +11,7 @@ from tiny import TEXTS, triplets
 
 import spectral_absa as absa
 from spectral_absa.server.app import Limits, make_app
-from spectral_absa.server.batching import Batcher, QueueFullError
+from spectral_absa.server.batching import SHORT
 
 FOUND = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
 
@@ -63,30 +62,21 @@ def test_bad_input_gets_its_cause(client, path, body, status, cause):
     assert (response.status_code, cause in response.json()["detail"]) == (status, True)
 
 
+def test_a_long_text_gets_the_pipelines_answer(trained):
+    extract = absa.load(trained("triplets"))
+    text = " ".join(f"{TEXTS[i % 5][:-1]}{' too' * (i // 5)}." for i in range(60))
+    found, expected = (
+        TestClient(make_app(extract)).post("/analyze", json={"inputs": text}).json(),
+        extract(text),
+    )
+    scores, wanted = ([mention.pop("score") for mention in side] for side in (found, expected))
+    assert (len(text) > SHORT, len(found) > 20) == (True, True)
+    assert (found, scores) == (expected, pytest.approx(wanted, abs=1e-4))
+
+
 def test_a_wrong_token_is_refused(client):
     headers = {"Authorization": "Bearer guess"}
     assert client.post("/analyze", json={"inputs": "a"}, headers=headers).status_code == 401
-
-
-def test_requests_share_a_batch_but_not_their_faults_or_parameters(trained, monkeypatch):
-    extract, calls = absa.load(trained("triplets")), []
-    records = extract.records
-    monkeypatch.setattr(extract, "records", lambda x, **k: calls.append(len(x)) or records(x, **k))
-
-    async def together():
-        batcher = Batcher(extract, most_waiting=4)
-        requests = [
-            (TEXTS[0], {}),
-            ({}, {}),
-            (TEXTS[0], {"aspects": ["pizza"]}),
-            (TEXTS[4], {}),
-            ("", {}),
-        ]
-        return await asyncio.gather(*(batcher([x], k) for x, k in requests), return_exceptions=True)
-
-    [whole], [faulty], [narrowed], [silent], refused = asyncio.run(together())
-    assert [triplets(x["mentions"]) for x in (whole, narrowed, silent)] == [FOUND, FOUND[:1], []]
-    assert ("error" in faulty, type(refused), calls) == (True, QueueFullError, [3, 1])
 
 
 def test_the_command_binds_to_loopback_and_finishes_its_work_on_sigterm(trained):

@@ -42,6 +42,12 @@ def serve(
         str | None, Option(envvar="SPECTRAL_ABSA_TOKEN", help="Demand this bearer token.")
     ] = None,
     topics: Annotated[str | None, Option(help="Names, a ready set or a .toml file.")] = None,
+    request_timeout: Annotated[
+        int, Option(min=1, help="Seconds after which a request is given up.")
+    ] = 600,
+    shutdown_timeout: Annotated[
+        int, Option(min=0, help="Seconds that accepted requests get after SIGTERM.")
+    ] = 20,
 ) -> None:
     """Answer over HTTP, at /analyze and /classify."""
     from ..hub.bundled import with_partner
@@ -51,4 +57,13 @@ def serve(
     first, *partners = with_partner(model or ["auto"])
     options = ModelOptions(first, **vars(loading))
     others = [replace(options, name=name, style=None) for name in partners]
-    server.serve(options, *others, host=host, port=port, token=token, topics=topics)
+    server.serve(
+        options,
+        *others,
+        host=host,
+        port=port,
+        token=token,
+        topics=topics,
+        request_timeout=request_timeout,
+        shutdown_timeout=shutdown_timeout,
+    )

@@ -1,7 +1,6 @@
-"""The routes, their limits and their errors."""
+"""The routes and their errors."""
 
 import secrets
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,23 +13,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..data.writers import json_line
 from .batching import Batcher, QueueFullError
+from .limits import BodyLimit, Limits, while_wanted
+from .metrics import Measured, Metrics
 
 ASSETS = Path(__file__).parent / "assets"
 DESCRIPTION = "Finds what a text says about what, or the sentiment on aspects that you name."
 
 Input = str | dict[str, Any]
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
-
-
-@dataclass(frozen=True)
-class Limits:
-    """Past these a request is refused."""
-
-    body_bytes: int = 1_000_000
-    texts: int = 256
-    """In one request."""
-    waiting_texts: int = 2048
-    """Of all requests together."""
 
 
 class Parameters(BaseModel):
@@ -66,6 +56,7 @@ def make_app(*pipelines: Any, token: str | None = None, limits: Limits | None = 
             "give at most one `model` that finds aspects, and one that classifies them"
         )
     batchers = {route: Batcher(x, limits.waiting_texts) for route, x in routes.items()}
+    metrics = Metrics(batchers)
     app = FastAPIOffline(title="spectral-absa", description=DESCRIPTION, redoc_url=None)
 
     async def authorize(credentials: Credentials) -> None:
@@ -75,7 +66,7 @@ def make_app(*pipelines: Any, token: str | None = None, limits: Limits | None = 
                 401, "send the token as 'Authorization: Bearer ...'", {"WWW-Authenticate": "Bearer"}
             )
 
-    async def answer(route: str, payload: Payload) -> Response:
+    async def answer(route: str, payload: Payload, request: Request) -> Response:
         if route not in batchers:
             raise HTTPException(404, f"this server has no model for /{route}")
         several = isinstance(payload.inputs, list)
@@ -86,30 +77,37 @@ def make_app(*pipelines: Any, token: str | None = None, limits: Limits | None = 
             )
         parameters = payload.parameters.model_dump(exclude_none=True) if payload.parameters else {}
         try:
-            records = await batchers[route](inputs, parameters)
+            work = batchers[route](inputs, parameters)
+            records = await while_wanted(work, request, limits.answer_seconds)
         except QueueFullError as error:
             raise HTTPException(429, str(error), {"Retry-After": "1"}) from None
         if faults := [f"input {i}: {x['error']}" for i, x in enumerate(records) if "error" in x]:
             raise HTTPException(422, "; ".join(faults[:10]).encode(errors="replace").decode())
+        metrics.texts.labels(route).inc(len(records))
         mentions = [record["mentions"] for record in records]
         return Response(
             json_line(mentions if several else mentions[0]), media_type="application/json"
         )
 
     @app.post("/analyze", dependencies=[Depends(authorize)])
-    async def analyze(payload: Payload) -> Response:
+    async def analyze(payload: Payload, request: Request) -> Response:
         """The mentions in a text, or a list of them for each of several."""
-        return await answer("analyze", payload)
+        return await answer("analyze", payload, request)
 
     @app.post("/classify", dependencies=[Depends(authorize)])
-    async def classify(payload: Payload) -> Response:
+    async def classify(payload: Payload, request: Request) -> Response:
         """The sentiment on the `aspects` of each input, or on those in the parameters."""
-        return await answer("classify", payload)
+        return await answer("classify", payload, request)
 
     @app.get("/health")
     async def health() -> dict[str, list[str]]:
         """The routes that have a model."""
         return {"routes": list(batchers)}
+
+    @app.get("/metrics", include_in_schema=False)
+    async def scrape(request: Request) -> Response:
+        """For Prometheus."""
+        return metrics.response(request.headers.get("Accept", ""))
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
@@ -122,28 +120,9 @@ def make_app(*pipelines: Any, token: str | None = None, limits: Limits | None = 
         return FileResponse(ASSETS / "page.js", media_type="text/javascript")
 
     app.add_exception_handler(RequestValidationError, _name_the_faults)
-    app.add_middleware(BodyLimit, most=limits.body_bytes)
+    app.add_middleware(BodyLimit, limits=limits)
+    app.add_middleware(Measured, metrics=metrics)
     return app
-
-
-class BodyLimit:
-    """Refuses a body as soon as it passes a size, whatever its headers claim."""
-
-    def __init__(self, app: Any, most: int) -> None:
-        self.app, self.most = app, most
-
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        """Pass a request on, counting its bytes."""
-        size = 0
-
-        async def counted() -> Any:
-            nonlocal size
-            message = await receive()
-            if (size := size + len(message.get("body", b""))) > self.most:
-                raise HTTPException(413, f"a request may have {self.most:,} bytes")
-            return message
-
-        await self.app(scope, counted, send)
 
 
 async def _name_the_faults(request: Request, error: Any) -> Response:
