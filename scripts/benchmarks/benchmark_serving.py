@@ -127,11 +127,12 @@ def main(
             with ThreadPoolExecutor(count) as pool:
                 usual = np.percentile(list(pool.map(lambda x: timed(ask, x)[1], texts)), 95)
             (found, waits), served = timed(waits_beside, ask, text, texts, count)
+            share = (direct + per_text * len(waits)) / served
             print(
                 f"Beside {len(text):,} characters, with clients={count}: 95% of {len(waits)} "
                 f"requests within {np.percentile(waits, 95):.3f} s, against {usual:.3f} s alone "
                 f"and a target of {3 * usual + 1:.3f} s; the slowest {max(waits):.2f} s. "
-                f"All together at {(direct + per_text * len(waits)) / served:.0%} of the pipeline's rate. "
+                f"All together at {share:.0%} of the pipeline's rate. "
                 f"The long text took {served:.1f} s, the same: {gist([found]) == gist([expected])}"
             )
     print(f"On {hardware.describe()}")
