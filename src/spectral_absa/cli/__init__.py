@@ -24,8 +24,8 @@ for _command in (
     *(training.train, training.distill, scoring.calibrate, scoring.evaluate),
     *(sharing.export, sharing.push, sharing.serve),
 ):
-    _needs_transformers = _command not in (analysis.analyze, analysis.classify)  # ONNX doesn't
-    app.command()(flattened(_command, before=partial(quiet_libraries, _needs_transformers)))
+    _may_run_onnx = _command in (analysis.analyze, analysis.classify, sharing.serve)
+    app.command()(flattened(_command, before=partial(quiet_libraries, not _may_run_onnx)))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

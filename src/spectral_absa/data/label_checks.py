@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..models.configuration import SENTIMENTS
+from ..pipelines.config import SENTIMENTS
 from .records import Record
 
 Placed = Sequence[tuple[str, Record]]

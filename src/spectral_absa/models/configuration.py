@@ -8,11 +8,10 @@ from typing import Any, ClassVar, Literal
 from huggingface_hub.dataclasses import strict
 from transformers import AutoConfig, PreTrainedConfig
 
-from ..pipelines.config import InferenceConfig
+from ..pipelines.config import SENTIMENTS, InferenceConfig
 from ..text.own_words import TEXT_RULES
 
 FORMAT_VERSION = 2
-SENTIMENTS = ("negative", "neutral", "positive")
 
 
 def refuse_unknown(keys: Iterable[str], known: Iterable[str]) -> None:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+SENTIMENTS = ("negative", "neutral", "positive")
+
 
 class InferenceConfig:
     """It needs no transformers, so that an ONNX model starts without that library."""

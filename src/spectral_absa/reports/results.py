@@ -14,7 +14,7 @@ from ..data.spellings import unify_spellings
 from ..data.tables import Row, Table, TableOptions
 from ..data.tables.columns import fold, listing
 from ..errors import DataError
-from ..models.configuration import SENTIMENTS
+from ..pipelines.config import SENTIMENTS
 from ..text.spans import text_order
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container
 from typing import Any
 
-from ...models.configuration import SENTIMENTS
+from ...pipelines.config import SENTIMENTS
 from ..spellings import label_key
 from ..tables import Row
 from ..tables.rows import is_blank
