@@ -56,3 +56,45 @@ def records_with_key_points():
 
 
 RANKED = list(records_with_key_points())
+
+TRACKS = [
+    "The track is bumpy near the bend",
+    "The track is bumpy near the bend",
+    "The track is bumpy near the bend",
+    "All along the back straight the track is bumpy and cracked",
+    "After the rain the track is bumpy, with cracked tarmac at the bend",
+    f"I came {'very ' * 40}far to find that the track is unswept {'and so on ' * 20}forever",
+]
+
+
+def records_of_many_venues():
+    """Ten years of a hundred karting venues. Many fault the track, and a few hate the helmets."""
+    draw = random.Random(0)
+    for number in range(2000):
+        points = [
+            (0.2, draw.choice(TRACKS), "Track", "negative", None),
+            (0.3, "A fast track", "Track", "positive", None),
+            (0.02, "The helmets stink", "Helmets", "negative", "The helmets stink"),
+            (0.004, "Karts stall", "Karts", "negative", "Karts stall"),
+            (0.3, "Dreadful", "Overall", "negative", None),
+        ]
+        text, mentions = f"Visit {number}.", []
+        for chance, clause, topic, sentiment, title in points:
+            if draw.random() < chance:
+                start = len(text) + 1 + max(0, clause.find("track"))
+                text += f" {clause}."
+                aspect = {"text": text[start : start + 5], "start": start, "end": start + 5}
+                mention = {"aspect": aspect, "opinion": None, "sentiment": sentiment}
+                mentions.append(mention | {"topic": topic, "key_point": title})
+        venue = draw.randrange(100)
+        yield {
+            "text": text,
+            "mentions": mentions,
+            "venue_id": 700 + venue,
+            "venue_name": f"Kartbahnbetriebsgesellschaftsniederlassung {venue}",
+            "date": f"{draw.randint(2011, 2020)}-{draw.randint(1, 12):02}-15",
+            "stars": draw.randint(3, 5) - 2 * ("bumpy" in text) if number % 10 else None,
+        }
+
+
+VENUES = list(records_of_many_venues())

@@ -45,7 +45,7 @@ def test_back_and_forward_restore_the_numbers(page, tmp_path):
 def test_a_finding_opens_its_reviews_and_print_has_them_all(page):
     cold = [row for row in RECORDS if "cold" in row["text"] and "tea" not in row["text"]]
     page.find_element(By.CSS_SELECTOR, "#findings button").click()
-    assert page.find_element(By.ID, "reviews-count").text.endswith(f"in {len(cold)} reviews")
+    assert page.find_element(By.ID, "reviews-count").text.startswith(f"{len(cold)} reviews")
     assert len(page.find_elements(By.CSS_SELECTOR, "dialog li")) < len(cold)
     assert base64.b64decode(page.print_page()).startswith(b"%PDF")
     assert len(page.find_elements(By.CSS_SELECTOR, "dialog li")) == len(cold)

@@ -1,13 +1,9 @@
 """The report: one HTML file that holds its data, style and script, and fetches nothing."""
 
-import base64
-import hashlib
-import html
 import json
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import numpy as np
@@ -16,13 +12,12 @@ import pandas as pd
 from ..data.files import write_atomically
 from ..data.terms import polarity, sorted_labels
 from .census import describe
+from .findings import GENERAL
 from .overview import HEADINGS, LEADING, RANKING, Overview, RankedKeyPoint
+from .page_frame import page_frame
 from .periods import usual_days
-from .reviews import NO_KEY_POINT, Reviews, as_flags
+from .reviews import NO_KEY_POINT, NO_TOPIC, Reviews, as_flags
 from .summary import FEW
-
-ASSETS = Path(__file__).parent / "assets"
-SCRIPTS = ("counts", "elements", "reviews", "trend", "tables", "opening", "state", "report")
 
 
 def write_page(overview: Overview, path: Path, notice: str | None = None) -> None:
@@ -42,7 +37,10 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
         "topics": names["topic"],
         "titles": names["key_point"],
         "noKeyPoint": NO_KEY_POINT,
-        "keyPoints": [_key_point(point, names["key_point"]) for point in overview.key_points],
+        "noTopic": NO_TOPIC,
+        "general": [*GENERAL, NO_TOPIC],
+        "keyPoints": list(map(_key_point, overview.key_points)),
+        "quotes": [quote[:4] for point in overview.key_points for quote in point.quotes],
         "opening": {
             "headings": HEADINGS,
             "leading": LEADING,
@@ -61,7 +59,7 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
         "leftOut": _left_out(reviews),
         "few": FEW,
     }
-    before, after = _frame(reviews.name)
+    before, after = page_frame(reviews.name)
     with write_atomically(path) as draft, draft.open("w", encoding="utf-8", newline="") as page:
         page.write(f'{before}{{"legend":{_json(legend)},"reviews":[')
         for number, row in enumerate(_review_rows(reviews, names, groups)):
@@ -69,28 +67,17 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
         page.write(f"]}}{after}")
 
 
-def _frame(title: str) -> list[str]:
-    """The page before and after its data. Its policy lets nothing run or load but our own code."""
-    style = (ASSETS / "report.css").read_text("utf-8")
-    script = "\n".join((ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
-    fields = {"style": style, "style_hash": _hash(style)}
-    fields |= {"script": script, "script_hash": _hash(script)}
-    title = html.escape(title.encode(errors="replace").decode())
-    halves = (ASSETS / "report.html").read_text("utf-8").split("$data")
-    return [Template(half).substitute(fields, title=title) for half in halves]
-
-
 def _review_rows(
     reviews: Reviews, names: dict[str, list[str]], groups: dict[str, list[str]]
 ) -> Iterator[list[Any]]:
-    """As counts.js reads them. A name is given by its place in its list, or by -1."""
+    """As data.js reads them. A name is given by its place in its list, or by -1."""
     codes = [pd.Index(names[column]).get_indexer(reviews.mentions[column]) for column in names]
     mention_codes = (row.tolist() for row in np.column_stack(codes))
     rows = zip(reviews.records, reviews.days, reviews.ratings, strict=True)
     for number, (record, day, rating) in enumerate(rows):
         values = [bisect_left(groups[x], reviews.groups[x][number]) for x in groups]
         mentions = [
-            [*next(mention_codes), *_offsets(mention["aspect"]), *_offsets(mention.get("opinion"))]
+            [*next(mention_codes), [_offsets(mention["aspect"]), _offsets(mention.get("opinion"))]]
             for mention in record["mentions"]
         ]
         place = int(reviews.census.counted[number]) + 1, int(reviews.census.respondents[number])
@@ -112,24 +99,14 @@ def _left_out(reviews: Reviews) -> dict[str, list[Any]]:
     }
 
 
-def _key_point(point: RankedKeyPoint, titles: list[str]) -> dict[str, Any]:
-    return {
-        "index": titles.index(point.title),
-        "kind": point.kind,
-        "topic": point.topic,
-        "rating": point.rating,
-        "trend": point.trend and point.trend._asdict(),
-        "quotes": [quote[:4] for quote in point.quotes],
-    }
+def _key_point(point: RankedKeyPoint) -> dict[str, Any]:
+    trend = point.trend and point.trend._asdict()
+    return {"name": point.title, "kind": point.kind, "rating": point.rating, "trend": trend}
 
 
-def _offsets(span: Mapping[str, Any] | None) -> tuple[int, int]:
-    return (span["start"], span["end"]) if span else (0, 0)
+def _offsets(span: Mapping[str, Any] | None) -> tuple[int, int] | None:
+    return (span["start"], span["end"]) if span else None
 
 
 def _json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
-
-
-def _hash(code: str) -> str:
-    return f"sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}"
