@@ -57,7 +57,7 @@ class Confounds:
         for side, (hit, missed) in zip(sides, table, strict=True):
             rate = hit / max(1, hit + missed)
             residuals = np.bincount(self.respondents[side], (hits - rate * trials)[side])
-            seen, expected = seen + residuals @ residuals, expected + hit * (1 - rate)
+            seen, expected = seen + float(residuals @ residuals), expected + hit * (1 - rate)
         effect = max(1, seen / expected) if expected else 1
         return scipy.stats.fisher_exact((table / effect).round(), "greater").pvalue
 

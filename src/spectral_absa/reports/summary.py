@@ -37,7 +37,7 @@ class Tally:
         """What to fix first, if the run looked for key points."""
         self._kinds: dict[tuple[str, str, str], int] = {}
         self._mentions, self._respondents = array("i"), array("i")
-        respondents = iter(self.census.respondents)
+        respondents = iter(self.census.respondents.tolist())
         for record, reason in zip(records, self.census.reasons, strict=True):
             self._add_row(record)
             if not reason:

@@ -1,13 +1,14 @@
 """The part of a text that a model reads: what its writer says, once."""
 
 from collections.abc import Iterable
+from typing import Final
 
 from .mail import find_quoted_mail
 from .sentences import Offsets
 from .teasers import find_teaser
 from .translations import without_original
 
-TEXT_RULES = 3
+TEXT_RULES: Final = 3
 """The latest version of the rules for reading raw text."""
 
 

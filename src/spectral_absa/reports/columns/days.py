@@ -22,11 +22,6 @@ ANY_DAY = date(2020, 12, 31)
 _START = r"(?<![A-Za-z\d/._=-])"
 _FULL_YEAR = r"(?:19|20)\d\d(?!\d)"
 _YEAR, _SHORT_YEAR = rf"(?P<year>{_FULL_YEAR})", r"(?P<year>\d\d)(?![\d.])"
-_DAY = date(2020, 12, 31)
-"""Stands in for the day of an export, to tell whether a cell needs it."""
-
-_START = r"(?<![A-Za-z\d/._=-])"
-_YEAR, _SHORT_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)", r"(?P<year>\d\d)(?![\d.])"
 _DAY = r"(?P<day>\d\d?)(?!\d)"
 _DAY_FIRST = rf"{_START}{_DAY}(?:[a-z]{{1,2}}\b)?+"
 _WORD = r"[^\W\d_][^\d\s.,/'-]+"
