@@ -15,6 +15,8 @@ from ..topics.statements import is_stock
 REPEAT, NO_TEXT, NON_ANSWER, FAILED = "repeat", "without text", "non-answer", "not analysed"
 MOST_WORDS = 3
 """In a non-answer."""
+COMMON = 0.002
+"""The share of the rows that a non-answer of several words needs. A rarer one may be a miss."""
 MOST_ROWS = 20
 """That respondents have on average. A column with more to a value holds groups."""
 
@@ -81,7 +83,7 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _reason(record: Mapping[str, Any], writers: int, total: int) -> str:
-    """A non-answer is a word in which the model finds nothing, or a few such that others wrote too.
+    """A non-answer is a word in which the model finds nothing, or a few such that many wrote.
 
     A form's own filler may get a vague mention, and is known by how many rows have it.
     """
@@ -94,7 +96,7 @@ def _reason(record: Mapping[str, Any], writers: int, total: int) -> str:
     if words > MOST_WORDS or len(text.strip().encode(errors="replace")) > 10 * MOST_WORDS:
         return ""
     if not mentions:
-        return NON_ANSWER if words == 1 or writers > 1 else ""
+        return NON_ANSWER if words == 1 or writers > max(1, COMMON * total) else ""
     return NON_ANSWER if is_stock(writers, total) and all(map(_is_bare, mentions)) else ""
 
 
