@@ -36,7 +36,7 @@ class ModelOptions:
         implied_opinions: False leaves out statements that have no opinion word.
         style: Answer as one source labels, such as "aste". `config.styles` lists a model's.
         topics: Give each mention one of these: names, a ready set's name, a path or a `Topics`.
-        dtype: Of the weights, as for `from_pretrained`. By default float32.
+        dtype: Of the encoder's weights, as for `from_pretrained`. By default float32.
         device_map: As for `from_pretrained`, in place of `device`.
         revision: A branch, tag or commit on the Hub.
         token: For a private or gated repository.

@@ -69,7 +69,7 @@ def evaluate(
             check_output(path, Path(data))
             check_format(path)
     records = read_records(data, "test", table.options())
-    loading.device = _distributed_device(loading.device)
+    loading.device = _distributed_device(loading)
     pipeline = load(model, **vars(loading), implicit=implicit, implied_opinions=implied_opinions)
     has_topics = any(m.get("topic") for record in records for m in record["mentions"])
     has_aspects = any(m["aspect"] for record in records for m in record["mentions"])
@@ -109,11 +109,14 @@ def _details(comparison: Any, reliability: Path | None, errors: Path | None) -> 
     return {"calibration_error": fit.error}
 
 
-def _distributed_device(device: str | None) -> Any:
+def _distributed_device(loading: o.ModelFlags) -> Any:
     """Join the other processes of a distributed run, if any, and return this one's device."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        return device
-    import torch
+        return loading.device
     from accelerate import PartialState
 
-    return PartialState(cpu=device == "cpu" or not torch.accelerator.is_available()).device
+    from ..runtimes.hardware import default_device
+
+    may_use_gpu = loading.backend in ("torch", "auto")
+    device = loading.device or (default_device() if may_use_gpu else "cpu")
+    return PartialState(cpu=device == "cpu").device

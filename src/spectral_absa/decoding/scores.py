@@ -15,6 +15,15 @@ from .tagging import ScoredTriplets, term_words
 EPSILON = 1e-7
 
 
+def require_finite(*logits: Any) -> None:
+    """Raise unless all of some arrays or tensors are finite. Decoding would make up an answer."""
+    if not all((abs(x) < math.inf).all() for x in logits):
+        raise ValueError(
+            "the model computed a value that isn't finite: if it runs in half precision, "
+            "use float32; otherwise its weights are damaged"
+        )
+
+
 def rescore(
     found: ScoredTriplets, confidence: Sequence[float], slope: float, bias: float
 ) -> ScoredTriplets:

@@ -31,6 +31,7 @@ class AbsaPreTrainedModel(PushWithTokenizer, PreTrainedModel):
     supports_gradient_checkpointing = True
     accepts_loss_kwargs = False  # the loss is a mean already
     _supports_sdpa = True
+    _keep_in_fp32_modules_strict: ClassVar = [r"^head\."]  # half precision is for the encoder
 
     @classmethod
     def from_encoder(cls, name: str, *, revision: str | None = None, **settings: Any) -> Self:

@@ -25,6 +25,9 @@ class AbsaPipeline(Pipeline):
     _load_video_processor = _load_feature_extractor = False
 
     def __init__(self, model: Any, tokenizer: Any, **kwargs: Any) -> None:
+        is_placed = model.device.type != "cpu" and not hasattr(model, "hf_device_map")
+        if is_placed and kwargs.get("device") is None:  # transformers would take the first GPU
+            kwargs["device"] = model.device
         super().__init__(model, tokenizer, **{"task": self.task_name, **kwargs})
         self.analyzer = Analyzer(
             self.processor_class(tokenizer, model.config),

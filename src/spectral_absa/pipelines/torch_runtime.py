@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from ..decoding.scores import require_finite
 from ..text.inputs import Arrays
 from .batching import BatchLimits
 
@@ -44,9 +45,7 @@ class TorchRuntime:
 
     @torch.no_grad()
     def _forward(self, batch: Arrays) -> Arrays:
-        device = self.model.device
-        in_half_precision = device.type == "cuda" and self.model.dtype == torch.float32
-        inputs = {name: torch.from_numpy(x).to(device) for name, x in batch.items()}
-        with torch.autocast("cuda", torch.float16, enabled=in_half_precision):
-            logits = self.model.compute_logits(**inputs)
+        inputs = {name: torch.from_numpy(x).to(self.model.device) for name, x in batch.items()}
+        logits = self.model.compute_logits(**inputs)
+        require_finite(*logits.values())
         return {name: x.float().cpu().numpy() for name, x in logits.items()}

@@ -42,13 +42,19 @@ def has_bfloat16() -> bool:
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
-def usable_device(device: Any) -> Any:
-    """The torch device for a user's choice. By default any accelerator but the untried MPS."""
+def default_device() -> str:
+    """The kind of any accelerator but the untried MPS, or else "cpu"."""
     import torch
 
-    if device is None:
-        found = torch.accelerator.current_accelerator(check_available=True)
-        device = found if found and found.type != "mps" else "cpu"
+    found = torch.accelerator.current_accelerator(check_available=True)
+    return found.type if found and found.type != "mps" else "cpu"
+
+
+def usable_device(device: Any) -> Any:
+    """The torch device for a user's choice, or the default one for None."""
+    import torch
+
+    device = default_device() if device is None else device
     try:
         return torch.empty(0, device="cpu" if device == -1 else device).device
     except (RuntimeError, AssertionError, ImportError) as error:

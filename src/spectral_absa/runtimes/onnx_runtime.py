@@ -13,6 +13,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+from ..decoding.scores import require_finite
 from ..errors import ModelError, first_line
 from ..pipelines.batching import BatchLimits
 from ..pipelines.config import InferenceConfig
@@ -43,6 +44,7 @@ class OnnxRuntime:
 
         def run(session: Any, batch: Arrays) -> Any:
             values = session.run(None, {x.name: batch[x.name] for x in session.get_inputs()})
+            require_finite(*values)
             names = (x.name for x in session.get_outputs())
             return decode(batch | dict(zip(names, values, strict=True)))
 

@@ -1,39 +1,53 @@
 """Training arguments that suit the model and the amount of data."""
 
 import math
-import os
 import sys
 
-import torch
+from transformers import TrainingArguments
 
 from ..models.configuration import AbsaConfig
+from ..runtimes.hardware import default_device
 from ..tasks import find_task
 from .settings import Settings
 
 ENOUGH_STEPS = 300
 
 
-def with_defaults(
-    given: Settings, config: AbsaConfig, sentences: int, *, has_dev: bool, is_new: bool
-) -> Settings:
-    """`given`, completed. A trained model (not `is_new`) needs fewer steps and a gentler head."""
+def default_epochs(
+    args: TrainingArguments, config: AbsaConfig, sentences: int, *, is_new: bool
+) -> int:
+    """Enough for `ENOUGH_STEPS`, within bounds. A trained model (not `is_new`) needs fewer.
+
+    The upper bound is on one device's steps, so that more devices never take fewer.
+    """
+    fewest, most = (find_task(config.task).DEFAULTS.fewest_epochs, 30) if is_new else (3, 10)
+    batch_size = args.per_device_train_batch_size * args.gradient_accumulation_steps
+    steps = min(ENOUGH_STEPS, most * math.ceil(sentences / batch_size))
+    steps_in_epoch = math.ceil(sentences / (batch_size * count_devices(args)))
+    return max(math.ceil(steps / steps_in_epoch), fewest)
+
+
+def count_devices(args: TrainingArguments) -> int:
+    """Over all processes. A lone process takes all of its GPUs, by `DataParallel`."""
+    return args.world_size * max(1, args.n_gpu)
+
+
+def with_defaults(given: Settings, config: AbsaConfig, *, has_dev: bool, is_new: bool) -> Settings:
+    """`given`, completed but for the epochs. A trained model needs a gentler head."""
     task = find_task(config.task).DEFAULTS
     batch_size = given.get("per_device_train_batch_size", task.batch_size if is_new else 8)
     if batch_size < 1:
         raise ValueError(f"per_device_train_batch_size must be at least 1, not {batch_size}")
-    processes = int(os.environ.get("WORLD_SIZE", 1))
-    epochs = math.ceil(ENOUGH_STEPS / math.ceil(sentences / batch_size / processes))
-    fewest, most = (task.fewest_epochs, 30) if is_new else (3, 10)
+    if (accumulated := given.get("gradient_accumulation_steps", 1)) < 1:
+        raise ValueError(f"gradient_accumulation_steps must be at least 1, not {accumulated}")
     small = config.get_text_config().hidden_size < 768
     rate = 4e-4 if given.get("lora_rank") else 1e-4 if small else 3e-5
 
-    is_mac = torch.backends.mps.is_available()  # where the models have never run
-    on_cpu = given.get("use_cpu", is_mac or not torch.accelerator.is_available())
+    on_cpu = given.get("use_cpu", default_device() == "cpu")
     strategy = given.get("eval_strategy", "no")
     if strategy == "no":
         strategy = "steps" if given.keys() & {"save_steps", "eval_steps"} else "epoch"
     defaults: Settings = {
-        "num_train_epochs": min(max(epochs, fewest), most),
         "per_device_train_batch_size": batch_size,
         "learning_rate": rate,
         "head_learning_rate": task.head_learning_rate if is_new else 5e-4,

@@ -22,7 +22,7 @@ from ..tasks import all_tasks, find_task
 from .adapters import add_lora
 from .checkpoints import RunFolder
 from .collators import AbsaCollator, encode_dataset
-from .defaults import with_defaults
+from .defaults import count_devices, default_epochs, with_defaults
 from .glove import read_glove
 from .layers import freeze_layers, keep_layers, stop_dropout
 from .settings import Settings, sort_settings
@@ -92,7 +92,7 @@ def train(
             trainer.add_callback(callback)
         args = trainer.args
         with args.main_process_first(local=False):
-            run = [task, encoder, str(model), dict(settings or {}), args.world_size]
+            run = [task, encoder, str(model), dict(settings or {}), count_devices(args)]
             folder.claim([*run, records, dev_records], overwrite, leads=args.should_save)
         network = _fit(trainer, folder)
 
@@ -168,8 +168,10 @@ def _trainer(
     config.forget_calibration()
     rows = encode_dataset(records, tokenizer, config)
     dev_rows = _by_length(encode_dataset(dev_records, tokenizer, config)) if dev_records else None
-    arguments = with_defaults(given, config, len(rows), has_dev=bool(dev_rows), is_new=is_new)
+    arguments = with_defaults(given, config, has_dev=bool(dev_rows), is_new=is_new)
     args = AbsaTrainingArguments(str(folder.checkpoints), **arguments)
+    if "num_train_epochs" not in given:
+        args.num_train_epochs = default_epochs(args, config, len(rows), is_new=is_new)
 
     keep_layers(network.base_model, args.keep_layers)
     if not args.encoder_dropout:
@@ -220,7 +222,7 @@ def _describe(trainer: AbsaTrainer, texts: int, continued: bool) -> str:
         f"{'Fine-tuned from a trained model' if continued else 'Trained'} on {texts} texts for "
         f"{state.global_step} steps, with batches of {args.per_device_train_batch_size}, "
         f"learning rates of {args.learning_rate} (encoder) and {args.head_learning_rate} (head) "
-        f"and seed {args.seed}, on {args.world_size} x {args.device.type}. "
+        f"and seed {args.seed}, on {count_devices(args)} x {args.device.type}. "
         "Dev data, if any, chose the checkpoint, so its scores lean high.\n\n"
         "The licence is for the model's owner to set: the terms of the training data, and of the "
         "model that training started from, apply."

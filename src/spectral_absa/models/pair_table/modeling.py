@@ -1,13 +1,14 @@
 """The pair-table model: an encoder, and the head that tags words and labels their pairs."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 from transformers import initialization as init
 from transformers.utils import ModelOutput, can_return_tuple
 
+from ...decoding.scores import require_finite
 from ...decoding.triplets import decode_batch, symmetric
 from ...pipelines.base import TripletExtractionPipeline
 from ...text.inputs import IGNORE
@@ -46,6 +47,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
 
     config: PairTableTripletConfig
     pipeline_class = TripletExtractionPipeline
+    _no_split_modules: ClassVar = ["PairTableHead"]
 
     def __init__(self, config: PairTableTripletConfig) -> None:
         super().__init__(config)
@@ -93,6 +95,8 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         if labels is not None:
             teacher = teacher_probabilities, teacher_sentence_probabilities
             outputs["loss"] = table_loss(logits, labels, word_spans, self.config, *teacher)
+        elif not self.training:
+            require_finite(*logits.values())
         if not self.training:  # `Trainer` can gather these, but not tables of different sizes
             outputs |= self._decode(logits, word_spans)
         outputs |= logits
@@ -116,7 +120,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         style_ids: Tensor | None = None,
     ) -> dict[str, Tensor]:
         style = self.config.style_index() if style_ids is None else style_ids
-        with torch.autocast("cpu", enabled=False):  # bfloat16 slows the table's small products
+        with torch.autocast(states.device.type, enabled=False):
             states = states.to(self.head.classifier.weight.dtype)
             return self.head(states, word_spans, word_ids, word_bytes, style)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +10,7 @@ from torch.nn import functional as F
 from transformers import AutoConfig, RobertaModel, RobertaPreTrainedModel
 from transformers.utils import ModelOutput, can_return_tuple
 
+from ...decoding.scores import require_finite
 from ...pipelines.base import AspectSentimentPipeline
 from ...text.inputs import IGNORE
 from ..configuration import refuse_unknown
@@ -89,6 +90,7 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
     head: SpectralHead
     pipeline_class = AspectSentimentPipeline
     auto_classes = ("AutoModel", "AutoModelForSequenceClassification")
+    _no_split_modules: ClassVar = ["SpectralHead"]
 
     @can_return_tuple
     def forward(
@@ -117,6 +119,8 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         if aspect_spans is None:
             output = classify_text_pairs(self, input_ids, mask, style_ids, **kwargs)
+            if labels is None:  # a stock pipeline would give a label all the same
+                require_finite(output.logits)
         else:
             output = self.classify(input_ids, mask, aspect_spans, style_ids, **kwargs)
         loss = None
@@ -138,7 +142,8 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
         states = encoded.last_hidden_state.to(self.head.classifier.weight.dtype)
         style = self.config.style_index() if style_ids is None else style_ids
         sentence = self._class_token(states, mask)
-        logits, graphs = self.head(states, sentence, mask, aspect_spans, style)
+        with torch.autocast(states.device.type, enabled=False):
+            logits, graphs = self.head(states, sentence, mask, aspect_spans, style)
         return AspectOutput(None, logits, graphs, encoded.hidden_states, encoded.attentions)
 
     @cached_property
@@ -152,7 +157,7 @@ class SpectralPreTrainedModel(AbsaPreTrainedModel):
 
     def _class_token(self, states: Tensor, mask: Tensor) -> Tensor:
         comes_last = self.config.get_text_config().model_type == "xlnet"
-        position = (mask.cumsum(1) if comes_last else mask.long()).argmax(1)
+        position = (mask.cumsum(1) if comes_last else mask.long()).argmax(1).to(states.device)
         return states[torch.arange(states.shape[0], device=states.device), position]
 
 
