@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 import torch
+from huggingface_hub import ModelCard
 from tiny import RECORDS, TEXTS, WITHOUT_PACKAGE, new_pipeline, python, triplets
 from transformers import Trainer, TrainingArguments
 
@@ -16,15 +17,16 @@ ELSEWHERE = """
 import json, sys
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
-classifier, finder, text = sys.argv[1:]
+classifier, finder, text, classifier_tag, finder_tag = sys.argv[1:]
 model = AutoModelForSequenceClassification.from_pretrained(classifier, trust_remote_code=True)
 tokenizer = AutoTokenizer.from_pretrained(classifier, trust_remote_code=True)
 pair = tokenizer(text, "waiter", return_tensors="pt")
 output = model(**pair, output_hidden_states=True, output_attentions=True)
 own = pipeline(model=classifier, trust_remote_code=True)
 stock = pipeline("text-classification", model=classifier, trust_remote_code=True)
-sys.path.insert(0, finder)
-from handler import EndpointHandler
+# What the Hub offers under "Use this model":
+classify = pipeline(classifier_tag, model=classifier, trust_remote_code=True)
+find = pipeline(finder_tag, model=finder, trust_remote_code=True)
 
 print(json.dumps({
     "logits": output.logits.softmax(-1)[0].tolist(),
@@ -32,7 +34,8 @@ print(json.dumps({
     "stock": stock({"text": text, "text_pair": "waiter"}),
     "called": stock(text, text_pair="waiter"),
     "own": own(text, aspects=["waiter"], truncation=True),
-    "endpoint": EndpointHandler(finder)({"inputs": text, "parameters": {"aspects": ["waiter"]}}),
+    "classified": classify({"text": text, "aspects": ["waiter"]}),
+    "found": find(text, aspects=["waiter"]),
 }))
 """
 
@@ -49,14 +52,18 @@ def test_the_usual_calls_without_this_package(trained, tmp_path):
         WITHOUT_PACKAGE + ELSEWHERE,
         *folders,
         text,
+        *(
+            ModelCard.load(trained(x) / "README.md").data.pipeline_tag
+            for x in ("aspects", "triplets")
+        ),
         env={"HF_MODULES_CACHE": tmp_path / "code"},
     )
     found, [ours] = json.loads(done.stdout), absa.load(folders[0])(text, aspects=["waiter"])
     assert found["logits"] == pytest.approx(list(ours["scores"].values()), abs=1e-5)
     best = {"label": ours["sentiment"], "score": pytest.approx(ours["score"], abs=1e-5)}
     assert (found["stock"], found["called"], found["layers"]) == (best, [best], [2, 1])
-    assert found["own"][0]["score"] == best["score"]
-    assert triplets(found["endpoint"]) == [("WAITER", "RUDE", "negative")]
+    assert found["own"][0]["score"] == found["classified"][0]["score"] == best["score"]
+    assert triplets(found["found"]) == [("WAITER", "RUDE", "negative")]
     modes = {path.stat().st_mode for path in folders[1].iterdir() if path.is_file()}
     assert len(modes) == 1
 

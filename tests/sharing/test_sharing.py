@@ -101,7 +101,7 @@ def test_every_push_gives_a_repository_that_runs_without_us(trained, tmp_path):
             ".py",
             ".md",
             ".safetensors",
-        } | ({".txt"} if repo == "me/command" else set())
+        }
     assert triplets(json.loads(next(x for x in pushed.stdout.splitlines() if x[:1] == "["))) == [
         ("battery life", "average", "neutral")
     ]

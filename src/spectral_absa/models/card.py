@@ -61,7 +61,7 @@ def write_card(
         "It carries its own code, and needs only transformers and torch.",
         "```python\nfrom transformers import pipeline\n\n"
         f'model = pipeline(model="{PLACEHOLDER}", trust_remote_code=True)\n'
-        f"print(model({asked if config.pipeline_tag == 'text-classification' else _EXAMPLE}))\n```",
+        f"print(model({asked if config.task == 'aspects' else _EXAMPLE}))\n```",
     ]
     if figures:
         rows = ["| Data | Split | Metric | Percent |", "|---|---|---|---|"]

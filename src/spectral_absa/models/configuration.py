@@ -44,8 +44,11 @@ class AbsaConfig(InferenceConfig, PreTrainedConfig):
 
     purpose: ClassVar[str]
     """What the model does, in the words of its card."""
-    pipeline_tag: ClassVar[str]
-    """Its kind of task on the Hub."""
+    pipeline_tag: ClassVar[str] = "token-classification"
+    """Its task on the Hub, for which `transformers.pipeline` gives the model's own pipeline.
+
+    Both models label spans. A classifier's "text-classification" is the stock one, for pairs.
+    """
     calibration_field: ClassVar[str]
     """The field that `calibrate` fits."""
     former_defaults: ClassVar[dict[str, Any]] = {"text_rules": 1}

@@ -80,7 +80,7 @@ class AbsaPreTrainedModel(PushWithTokenizer, PreTrainedModel):
         names["AutoConfig"] = model.config_class.__name__
         self.config.auto_map = {auto: f"{MODULE}.{name}" for auto, name in names.items()}
         pipeline = {"impl": f"{MODULE}.{self.pipeline_class.__name__}", "pt": ["AutoModel"]}
-        self.config.custom_pipelines = {self.pipeline_class.task_name: pipeline}
+        self.config.custom_pipelines = {self.config.pipeline_tag: pipeline}
         Path(save_directory).mkdir(parents=True, exist_ok=True)
         Path(save_directory, f"{MODULE}.py").write_text(standalone_code(model.__module__), "utf-8")
         pushes = kwargs.pop("push_to_hub", False)  # transformers would upload only its own files

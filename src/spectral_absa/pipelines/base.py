@@ -17,7 +17,6 @@ from .triplets import TripletProcessor
 class AbsaPipeline(Pipeline):
     """Leaves the work to its `analyzer`, which batches the sentences of many texts together."""
 
-    task_name: ClassVar[str]
     processor_class: ClassVar[type[Processor]]
 
     _load_tokenizer = True
@@ -28,7 +27,7 @@ class AbsaPipeline(Pipeline):
         is_placed = model.device.type != "cpu" and not hasattr(model, "hf_device_map")
         if is_placed and kwargs.get("device") is None:  # transformers would take the first GPU
             kwargs["device"] = model.device
-        super().__init__(model, tokenizer, **{"task": self.task_name, **kwargs})
+        super().__init__(model, tokenizer, **{"task": model.config.pipeline_tag, **kwargs})
         self.analyzer = Analyzer(
             self.processor_class(tokenizer, model.config),
             TorchRuntime(model),
@@ -77,7 +76,7 @@ class AspectSentimentPipeline(AbsaPipeline):
     of those classified.
     """
 
-    task_name, processor_class = "aspect-sentiment", AspectProcessor
+    processor_class = AspectProcessor
 
 
 class TripletExtractionPipeline(AbsaPipeline):
@@ -86,4 +85,4 @@ class TripletExtractionPipeline(AbsaPipeline):
     With `aspects=[...]` in the call, it gives only what is said about those.
     """
 
-    task_name, processor_class = "triplet-extraction", TripletProcessor
+    processor_class = TripletProcessor

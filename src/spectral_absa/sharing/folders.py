@@ -14,9 +14,6 @@ from ..models.card import write_card
 from ..models.pretrained import AbsaPreTrainedModel
 from ..runtimes.onnx_cache import ONNX_FILES, cached_onnx
 
-ENDPOINT = Path(__file__).parent / "endpoint"
-"""The files with which Hugging Face's Inference Endpoints run a model."""
-
 
 def export(name: ModelName, folder: str | Path, *, onnx: bool = False) -> Path:
     """Write a model's weights, config, tokenizer, code and card into a new or empty folder.
@@ -60,8 +57,6 @@ def save_copy(
                 shutil.copyfile(plot, Path(draft, plot.name))
         else:
             write_card(model.config, Path(draft))
-        for name in "handler.py", "requirements.txt":
-            shutil.copyfile(ENDPOINT / name, Path(draft, name))
         for onnx in onnx_folders:
             shutil.copytree(onnx, Path(draft, "onnx"), dirs_exist_ok=True)
         move_model(Path(draft), folder)

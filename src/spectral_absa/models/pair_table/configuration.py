@@ -23,7 +23,6 @@ class PairTableTripletConfig(AbsaConfig):
         *("hidden_states", "attentions"),
     ]
     purpose = "finds aspects in raw text, with what is said of them"
-    pipeline_tag = "token-classification"
     calibration_field = "score_calibration"
 
     encoder_config: dict | PreTrainedConfig | None = None

@@ -37,7 +37,6 @@ class SpectralConfig(AbsaConfig):
     task = "aspects"
     keys_to_ignore_at_inference: ClassVar = ["graphs", "hidden_states", "attentions"]
     purpose = "gives the sentiment of each aspect that it is asked about"
-    pipeline_tag = "text-classification"
     calibration_field = "score_temperature"
     former_defaults: ClassVar = {"text_rules": 1, "graph_residual": False}
 

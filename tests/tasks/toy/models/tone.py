@@ -34,7 +34,7 @@ class ToneProcessor(Processor):
 
 
 class TonePipeline(AbsaPipeline):
-    task_name, processor_class = "tone", ToneProcessor
+    processor_class = ToneProcessor
 
 
 @strict
