@@ -28,7 +28,7 @@ ROUTES = {"auto": "triplets", "aspects-auto": "aspects"}
 """Names that stand for two models: this English one, and the one with "-multilingual"."""
 MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 NEEDED_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-"""With these in the cache, an encoder takes no request."""
+"""With these in the cache, a pinned model takes no request."""
 
 
 def bundled_names() -> list[str]:
@@ -134,13 +134,18 @@ def _card(name: str) -> list[Path]:
     return [*place.glob(f"{name}.md"), *place.glob(f"{name}{PLOT}")]
 
 
+def cached_snapshot(name: str, revision: str) -> Path | None:
+    """The folder of a repository's revision, if the cache has all that opening it takes."""
+    cached = [try_to_load_from_cache(name, file, revision=revision) for file in NEEDED_FILES]
+    return Path(str(cached[0])).parent if all(isinstance(x, str) for x in cached) else None
+
+
 def fetch_encoder(name: str, revision: str) -> str:
     """The folder of a public encoder, which the first use downloads."""
     if Path(name).is_absolute():
         return name
-    cached = [try_to_load_from_cache(name, file, revision=revision) for file in NEEDED_FILES]
-    if all(isinstance(file, str) for file in cached):
-        return str(Path(str(cached[0])).parent)
+    if cached := cached_snapshot(name, revision):
+        return str(cached)
     try:
         folder = snapshot_download(name, revision=revision, allow_patterns=MODEL_FILES)
         if not any(Path(folder).glob("*.safetensors")):

@@ -4,7 +4,6 @@ import json
 import logging
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.errors import (
@@ -17,7 +16,7 @@ from huggingface_hub.errors import (
 )
 
 from ..errors import ModelError, first_line
-from .bundled import MODEL_FILES, ROUTES, bundled_checkpoint, bundled_names
+from .bundled import MODEL_FILES, ROUTES, bundled_checkpoint, bundled_names, cached_snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -43,11 +42,8 @@ def find_checkpoint(name: ModelName, revision: str | None = None, token: str | N
     )
     if not isinstance(name, str) or name.count("/") != 1 or path.exists():
         raise unknown
-    access: dict[str, Any] = {"revision": revision, "token": token}
     try:
-        config = hf_hub_download(name, "config.json", **access)
-        read_model_type(Path(config), name)  # before the weights are fetched
-        return Path(snapshot_download(name, allow_patterns=[*MODEL_FILES, "README.md"], **access))
+        return _fetch(name, revision, token)
     except GatedRepoError:
         raise ModelError(
             f"{name} is gated; ask for access on its page, then run `hf auth login` or set HF_TOKEN"
@@ -68,6 +64,18 @@ def find_checkpoint(name: ModelName, revision: str | None = None, token: str | N
             f"{name} is no folder, and can't be fetched from the Hub ({cause}); "
             "check the name and the network"
         ) from error
+
+
+def _fetch(name: str, revision: str | None, token: str | None) -> Path:
+    """A cached commit takes no request. A branch takes one, and the cache if that times out."""
+    cached = cached_snapshot(name, revision) if revision else None
+    if cached and cached.name == revision:
+        return cached
+    config = Path(hf_hub_download(name, "config.json", revision=revision, token=token))
+    read_model_type(config, name)  # before the weights are fetched
+    commit = config.parent.name  # given a branch, the next call would wait without a time limit
+    files = [*MODEL_FILES, "README.md"]
+    return Path(snapshot_download(name, revision=commit, token=token, allow_patterns=files))
 
 
 def read_model_type(file: Path, name: ModelName) -> str:

@@ -4,11 +4,13 @@ One reads English, and the other any language. Their vectors lie in one space.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
+from huggingface_hub import try_to_load_from_cache
 
 from ..errors import ModelError
 from ..hub.bundled import FOLDER
@@ -115,9 +117,14 @@ def open_encoder(foreign: bool = False) -> Any:
 
 @cache
 def open_custom(name: str) -> Any:
-    """A sentence-transformers model, downloaded on first use."""
+    """A sentence-transformers model, downloaded on first use and read from the cache after."""
     from sentence_transformers import SentenceTransformer  # takes seconds
 
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    with suppress(Exception):  # it is a folder, or its download was cut short
+        # Unless the cache knows of its modules, the library would make up a mean pooling.
+        if try_to_load_from_cache(repository, "modules.json") is not None:
+            return SentenceTransformer(name, device="cpu", local_files_only=True)
     try:
         return SentenceTransformer(name, device="cpu")
     except Exception as error:  # the Hub's client passes on the errors of its HTTP library
