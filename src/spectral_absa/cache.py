@@ -5,10 +5,12 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from uuid import uuid4
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from huggingface_hub.constants import HF_ASSETS_CACHE
 
 from .errors import saving
@@ -25,14 +27,17 @@ def cache_root() -> Path:
 def cached_folder(key: str, build: Callable[[Path], None]) -> Path:
     """The folder for `key`. If it isn't there yet, one process fills it by `build`.
 
-    A key of the form "name-DIGEST" takes the place of that name's other digests.
+    A key of the form "name-DIGEST" takes the place of that name's other digests, except for those
+    that a process which is still running has asked for.
     """
     folder = cache_root() / key
+    with suppress(OSError):  # a cache that can't be written can still be read
+        _mark_in_use(folder, os.getpid())
     if folder.is_dir():
         return folder
     with saving(folder.parent, "make room there, or set SPECTRAL_ABSA_CACHE to another folder"):
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_name(f"{key}.lock")):
+        with _lock(folder):
             if not folder.is_dir():
                 draft = folder.with_name(f"{key}.unfinished")
                 shutil.rmtree(draft, ignore_errors=True)
@@ -45,11 +50,41 @@ def cached_folder(key: str, build: Callable[[Path], None]) -> Path:
     return folder
 
 
+def _lock(folder: Path) -> FileLock:
+    """Held to build a folder, to start using it, or to delete it."""
+    return FileLock(folder.with_name(f"{folder.name}.lock"))
+
+
+@cache
+def _mark_in_use(folder: Path, process: int) -> FileLock:
+    """A lock of this process's own. `functools.cache` keeps it held until the process ends."""
+    mark = FileLock(folder.with_name(f"{folder.name}.{uuid4().hex}.user"), thread_local=False)
+    with _lock(folder):
+        _sweep_marks(folder)
+        mark.acquire()
+    return mark
+
+
+def _sweep_marks(folder: Path) -> int:
+    """Delete the marks of processes that have ended, and count the others."""
+    held = 0
+    for file in folder.parent.glob(f"{folder.name}.*.user"):
+        try:
+            with FileLock(file, blocking=False):
+                pass
+            file.unlink(missing_ok=True)
+        except Timeout:
+            held += 1
+    return held
+
+
 def _drop_replaced(folder: Path) -> None:
     name = folder.name.rpartition("-")[0]
     for other in folder.parent.glob(f"{name}-{'[0-9a-f]' * 16}"):
         if other != folder:
-            shutil.rmtree(other, ignore_errors=True)
+            with suppress(OSError), _lock(other).acquire(blocking=False):
+                if not _sweep_marks(other):
+                    shutil.rmtree(other)
 
 
 def fingerprint(files: Iterable[Path], *options: object) -> str:

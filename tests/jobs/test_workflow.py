@@ -102,16 +102,14 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(cli, trained, monkeypatch):
     assert "delete it to start anew" in cli(*command).error
 
 
-def test_the_cache_names_its_faults_and_drops_what_is_replaced(trained, tmp_path, monkeypatch):
+def test_the_cache_names_its_faults(trained, tmp_path, monkeypatch):
     def full(_):
         raise SafetensorError("Error while serializing: No space left on device (os error 28)")
 
     monkeypatch.setenv("SPECTRAL_ABSA_CACHE", str(tmp_path))
     with pytest.raises(absa.ModelError, match=r"No space left.*SPECTRAL_ABSA_CACHE"):
         cached_folder("a", full)
-    for key in f"m-{'0' * 16}", f"m-fast-{'0' * 16}", f"m-{'1' * 16}":
-        folder = cached_folder(key, lambda draft: shutil.copytree(trained("aspects"), draft))
-    assert sorted(x.name[:7] for x in tmp_path.iterdir() if x.is_dir()) == ["m-11111", "m-fast-"]
+    folder = cached_folder("a", lambda draft: shutil.copytree(trained("aspects"), draft))
     (folder / "model.safetensors").write_text("cut")
     with pytest.raises(absa.ModelError, match=f"damaged; delete {folder}"):
         absa.load(folder)

@@ -1,7 +1,11 @@
 """Each ONNX model takes seconds to build, so a test checks all that it can on one."""
 
+import re
 import shutil
 import sys
+import tomllib
+from importlib import metadata
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -151,6 +155,33 @@ def test_new_weights_get_a_new_onnx_model_and_a_wrong_one_is_refused(
     )
     with pytest.raises(absa.ModelError, match=r"doesn't give torch's answers.*backend 'torch'"):
         absa.load(folder, backend="onnx")
+
+
+def test_another_build_of_onnx_runtime_will_do(trained, monkeypatch):
+    def find(name):  # as with onnxruntime-gpu, which has the same module
+        if name == "onnxruntime":
+            raise metadata.PackageNotFoundError(name)
+        return from_name(name)
+
+    from_name = metadata.Distribution.from_name
+    monkeypatch.setattr(metadata.Distribution, "from_name", find)
+    assert absa.load(trained("aspects"), backend="onnx-int8")(ASKED[1])
+
+    monkeypatch.setitem(sys.modules, "onnxscript", None)
+    with pytest.raises(ImportError, match="needs onnxscript") as refusal:
+        absa.load(trained("aspects"), backend="onnx")
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+    advised = re.search(r"\[(.*)\]", str(refusal.value))[1]
+    [requirement] = project["project"]["optional-dependencies"][advised]
+    assert requirement.startswith("onnxscript")
+
+
+def test_a_value_that_isnt_finite_is_an_error(trained):
+    runtime = absa.ModelOptions(trained("aspects"), backend="onnx-int8").open().runtime
+    session = runtime.session(runtime.threads)
+    session.run = lambda *_: [np.full((1, 1, 3), np.nan)]
+    with pytest.raises(ValueError, match="isn't finite"):
+        list(runtime.map(dict, [dict.fromkeys(x.name for x in session.get_inputs())]))
 
 
 def test_refusals(trained, monkeypatch):

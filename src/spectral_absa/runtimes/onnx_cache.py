@@ -1,6 +1,5 @@
 """ONNX models: exported on first use, and cached."""
 
-from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,15 +12,17 @@ from ..cache import (
     model_files,
 )
 from ..errors import require_extra
+from .onnx_runtime import import_onnxruntime
 
 ONNX_FILES = {"onnx": "model.onnx", "onnx-int8": "model_int8.onnx"}
 """By backend."""
-_LIBRARIES = "onnxruntime", "onnxscript"
+_EXTRAS = {"onnxruntime": "onnx", "onnxscript": "onnx-export"}
+"""What brings each library. [onnx] would overwrite another build, such as onnxruntime-gpu."""
 
 
 def has_onnx() -> bool:
-    """Whether the extra is installed."""
-    return all(map(find_spec, _LIBRARIES))
+    """Whether the libraries are installed."""
+    return all(map(find_spec, _EXTRAS))
 
 
 def cached_onnx(checkpoint: Path, backend: str, for_sharing: bool = False) -> Path:
@@ -30,10 +31,11 @@ def cached_onnx(checkpoint: Path, backend: str, for_sharing: bool = False) -> Pa
     Args:
         for_sharing: Without the inputs that only this package can make: words and styles.
     """
-    require_extra("onnx", f"the backend {backend!r}", *_LIBRARIES)
+    for library, extra in _EXTRAS.items():
+        require_extra(extra, f"the backend {backend!r}", library)
     # A bundled model's folder ends in a hash of its weights, so those need no reading.
     is_bundled = checkpoint.parent == cache_root()
-    code = code_fingerprint(*MODEL_CODE, "runtimes"), version("onnxruntime")
+    code = code_fingerprint(*MODEL_CODE, "runtimes"), import_onnxruntime().__version__
     digest = fingerprint([] if is_bundled else model_files(checkpoint), checkpoint.name, code)
     # A model's new file takes the place of its old one.
     owner = checkpoint.name.rpartition("-")[0] if is_bundled else str(checkpoint.resolve())

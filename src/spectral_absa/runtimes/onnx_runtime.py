@@ -100,10 +100,16 @@ def load_processor(folder: Path) -> Processor:
     return pkgutil.resolve_name(config.processor)(tokenizer, config)
 
 
-def _open_session(file: Path, threads: int) -> Any:
+def import_onnxruntime() -> Any:
+    """The library without its telemetry, in whichever build is installed."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library loads
     import onnxruntime
 
+    return onnxruntime
+
+
+def _open_session(file: Path, threads: int) -> Any:
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
