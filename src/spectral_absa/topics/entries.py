@@ -19,11 +19,13 @@ class KeyPoint(NamedTuple):
         title: What reports call it, such as "The room was noisy".
         sentiment: "negative" or "positive".
         examples: Statements that say it.
+        excluded: Statements that don't, however near they are.
     """
 
     title: str
     sentiment: str = "negative"
     examples: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
 
     @property
     def phrases(self) -> list[str]:
@@ -39,12 +41,14 @@ class Topic(NamedTuple):
         description: What belongs to it. Each part between commas counts by itself.
         examples: Words or sentences that belong to it.
         key_points: The things that many reviews say of it.
+        excluded: Statements that don't belong to it, however near they are.
     """
 
     name: str
     description: str = ""
     examples: tuple[str, ...] = ()
     key_points: tuple[KeyPoint, ...] = ()
+    excluded: tuple[str, ...] = ()
 
     @property
     def phrases(self) -> list[str]:

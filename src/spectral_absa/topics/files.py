@@ -11,18 +11,27 @@ import tomli_w
 from ..data.files import open_source, write_atomically
 from ..data.spellings import label_key
 from ..errors import DataError
+from .corrections import Counted
 from .entries import SENTIMENTS, KeyPoint, Topic
 from .toml_errors import explain
 
 DISCOVERED = "(discovered so far)"
 """The table that lists the titles that discovery has given, by sentiment."""
+COUNTED = "(counted so far)"
+"""The table that says where a report counted each statement."""
 
-_HEADER = """\
+HEADER = """\
 # Rename, merge, move, add or delete topics and key points. A name or a title is enough, and
 # examples make it surer. To merge two, move the examples of one into the other.
 
 """
-_FOOTER = "\n# Leave this list as it is. By it, a key point that you delete doesn't come back.\n"
+DISCOVERED_NOTE = (
+    "\n# Leave this list as it is. By it, a key point that you delete doesn't come back.\n"
+)
+COUNTED_NOTE = """
+# Where the report counted each statement, by its fingerprint, so that its counts stay the same.
+# Delete all from here on to have them matched anew. Your names, merges and exclusions stay.
+"""
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".yaml", ".yml")
 _NOT_TOML = (
     "a topics file is TOML, with a line such as [Price] for each topic; "
@@ -40,35 +49,45 @@ def ready_files() -> dict[str, Path]:
     return {file.stem: file for file in sorted(Path(__file__).parent.glob("ready/*.toml"))}
 
 
-def read_topics(path: Path) -> tuple[list[Topic], list[KeyPoint]]:
-    """The topics in a file, and the key points that were ever discovered for it."""
+def read_topics(path: Path) -> tuple[list[Topic], list[KeyPoint], Counted]:
+    """The topics in a file, and the key points that were ever discovered for it, and its count."""
     tables = _parse(path)
     try:
         titles = _checked(tables.pop(DISCOVERED, {}), _key(DISCOVERED), negative=[], positive=[])
+        counted = _counted(tables.pop(COUNTED, {}))
         topics = _merged(_topic(name, table) for name, table in tables.items())
     except ValueError as error:
         raise DataError.at(path, error) from None
     if not topics:
         raise DataError.at(path, "it holds no topics; write a line such as [Price] for each")
-    return topics, [
-        KeyPoint(title, sentiment) for sentiment in titles for title in titles[sentiment]
-    ]
+    discovered = [KeyPoint(title, sentiment) for sentiment in titles for title in titles[sentiment]]
+    return topics, discovered, counted
 
 
-def write_topics(topics: Iterable[Topic], discovered: Sequence[KeyPoint], path: Path) -> None:
+def write_topics(
+    topics: Iterable[Topic], discovered: Sequence[KeyPoint], counted: Counted, path: Path
+) -> None:
     """Write a file that `read_topics` reads."""
     tables = {}
     for topic in topics:
         points = {
-            x.title: _filled(sentiment=x.sentiment, examples=x.examples) for x in topic.key_points
+            x.title: _filled(sentiment=x.sentiment, examples=x.examples, excluded=x.excluded)
+            for x in topic.key_points
         }
         tables[topic.name] = _filled(
-            description=topic.description, examples=topic.examples, key_points=points
+            description=topic.description,
+            examples=topic.examples,
+            excluded=topic.excluded,
+            key_points=points,
         )
+    text = HEADER + tomli_w.dumps(tables)
     titles = {kind: [x.title for x in discovered if x.sentiment == kind] for kind in SENTIMENTS}
-    memory = _FOOTER + tomli_w.dumps({DISCOVERED: titles}) if discovered else ""
+    if discovered:
+        text += DISCOVERED_NOTE + tomli_w.dumps({DISCOVERED: titles})
+    if any(counted):
+        text += COUNTED_NOTE + tomli_w.dumps({COUNTED: counted._asdict()})
     with write_atomically(path) as draft:
-        draft.write_text(_HEADER + tomli_w.dumps(tables) + memory, "utf-8", errors="replace")
+        draft.write_text(text, "utf-8", errors="replace")
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -102,6 +121,7 @@ def _merged(topics: Iterable[Topic]) -> list[Topic]:
             ", ".join(filter(None, [first.description, topic.description])),
             first.examples + topic.examples,
             first.key_points + topic.key_points,
+            first.excluded + topic.excluded,
         )
     return list(merged.values())
 
@@ -113,9 +133,10 @@ def _topic(name: str, table: object) -> Topic:
         raise ValueError(f"{name!r} stands outside any topic; put a line such as [Price] above it")
     if not name.strip():
         raise ValueError(f"the heading [{_key(name)}] lacks a name, as in [Price]")
-    fields = _checked(table, _key(name), description="", examples=[], key_points={})
+    fields = _checked(table, _key(name), description="", examples=[], excluded=[], key_points={})
     points = (_key_point(name, title, own) for title, own in fields["key_points"].items())
-    return Topic(name.strip(), fields["description"], tuple(fields["examples"]), tuple(points))
+    examples, excluded = tuple(fields["examples"]), tuple(fields["excluded"])
+    return Topic(name.strip(), fields["description"], examples, tuple(points), excluded)
 
 
 def _key_point(topic: str, title: str, table: object) -> KeyPoint:
@@ -125,10 +146,17 @@ def _key_point(topic: str, title: str, table: object) -> KeyPoint:
             f"{title!r} stands under no key point; put a line such as {heading} above it"
         )
     heading = f"{_key(topic)}.key_points.{_key(title)}"
-    fields = _checked(table, heading, sentiment="negative", examples=[])
+    fields = _checked(table, heading, sentiment="negative", examples=[], excluded=[])
     if (sentiment := fields["sentiment"].strip().lower()) not in SENTIMENTS:
         raise ValueError(f'[{heading}] needs "negative" or "positive", not {sentiment!r}')
-    return KeyPoint(title.strip(), sentiment, tuple(fields["examples"]))
+    return KeyPoint(title.strip(), sentiment, tuple(fields["examples"]), tuple(fields["excluded"]))
+
+
+def _counted(table: object) -> Counted:
+    parts = _checked(table, _key(COUNTED), key_points={}, topics={})
+    if not all(isinstance(x, str) for part in parts.values() for x in part.values()):
+        raise ValueError(f"[{_key(COUNTED)}] was changed; delete all from there on")
+    return Counted(**parts)
 
 
 def _checked(table: object, heading: str, **defaults: Any) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from ..data.records import parse_records
 from ..errors import DataError
 from .choosing import file_or_names, find_file
 from .clauses import clauses_of
+from .corrections import Corrections, Counted
 from .entries import OVERALL, SENTIMENTS, KeyPoint, Topic, topics_of
 from .extension import extended
 from .files import read_topics, ready_files, write_topics
@@ -31,6 +32,7 @@ class Topics:
             the thresholds were chosen.
         discovered: The key points that discovery has given so far. `extend` doesn't bring back
             those that are gone from the set.
+        counted: Where a report counted its statements. They stay there.
     """
 
     def __init__(
@@ -38,10 +40,13 @@ class Topics:
         topics: Iterable[str | Topic],
         encoder: str | None = None,
         discovered: Iterable[KeyPoint] = (),
+        counted: Counted | None = None,
     ) -> None:
         self.topics = tuple(Topic(x.strip()) if isinstance(x, str) else x for x in topics)
         self.encoder, self.discovered = encoder, tuple(discovered)
+        self.counted = counted or Counted()
         self._matcher = Matcher(self.topics)
+        self._corrected = Corrections(self.topics, self.counted)
         if not self.names or not all(self.names) or len(set(self.names)) < len(self.names):
             raise ValueError(f"`topics` needs distinct names that aren't empty, not {self.names}")
         homes: dict[str, str] = {}
@@ -83,9 +88,9 @@ class Topics:
     def load(cls, path: str | PathLike[str]) -> "Topics":
         """Read a TOML file, or the ready set of this name."""
         file = find_file(path)
-        topics, discovered = read_topics(file)
+        topics, discovered, counted = read_topics(file)
         try:
-            return cls(topics, discovered=discovered)
+            return cls(topics, discovered=discovered, counted=counted)
         except ValueError as error:
             raise DataError.at(file, error) from None
 
@@ -121,7 +126,7 @@ class Topics:
         topics = extended(Matcher(self.topics, statements), self.discovered, statements, most)
         before = {point.title for point in self.key_points}
         added = [KeyPoint(*x[:2]) for t in topics for x in t.key_points if x.title not in before]
-        return Topics(topics, self.encoder, [*self.discovered, *added])
+        return Topics(topics, self.encoder, [*self.discovered, *added], self.counted)
 
     def learn(self, records: Records) -> "Topics":
         """A set that has each labelled mention as an example of its `topic`, which may be new."""
@@ -154,11 +159,12 @@ class Topics:
         statements = self._statements(records)
         adapted = Matcher(self.topics, statements if adapt else None)
         matcher = self._matcher if adapted.seen is None else adapted
-        return statements.labelled(matcher.labels(statements))
+        said = statements.texts, statements.polarities.tolist()
+        return statements.labelled(list(map(self._corrected, matcher.labels(statements), *said)))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a TOML file, to be edited by hand and read by `load`."""
-        write_topics(self.topics, self.discovered, Path(path))
+        write_topics(self.topics, self.discovered, self.counted, Path(path))
 
     def _statements(self, records: Records | Statements) -> Statements:
         if isinstance(records, Statements):
