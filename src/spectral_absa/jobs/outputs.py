@@ -103,6 +103,7 @@ class Outputs:
         if self.report or self.key_points or (has_key_points and self.waits_for_all):
             topics = "none" if self.topics == "none" else None  # else they have theirs already
             report = Report(records, title, self.report_options, topics)
+            report.given = self._topics if isinstance(self._topics, Topics) else None
             records = records if topics else list(map(dict, report.records))
         if self.records:
             write_records(records, Path(self.records), types)

@@ -11,24 +11,40 @@ import pandas as pd
 
 from ..data.files import write_atomically
 from ..data.terms import polarity, sorted_labels
+from ..topics import Topics
+from ..topics.entries import OVERALL
 from .census import describe
 from .findings import GENERAL
 from .overview import HEADINGS, LEADING, RANKING, Overview, RankedKeyPoint
 from .page_frame import page_frame
+from .page_topics import topics_file, with_statements
 from .periods import usual_days
 from .reviews import NO_KEY_POINT, NO_TOPIC, Reviews, as_flags
 from .summary import FEW
 
 
-def write_page(overview: Overview, path: Path, notice: str | None = None) -> None:
-    """Write the page. `notice` tells its reader why there are no key points."""
-    reviews, findings, mentions = overview.reviews, overview.findings, overview.reviews.mentions
+def write_page(
+    overview: Overview, path: Path, notice: str | None = None, given: Topics | None = None
+) -> None:
+    """Write the page.
+
+    Args:
+        notice: Tells its reader why there are no key points.
+        given: The set that labelled the mentions, which the page's corrections then start from.
+    """
+    reviews, findings = overview.reviews, overview.findings
+    is_correctable = findings.by == "topic" or bool(overview.key_points)
+    mentions = (
+        with_statements(reviews) if is_correctable else reviews.mentions.assign(fingerprint="")
+    )
+    statements = dict(mentions[["fingerprint", "statement"]].to_numpy()) if is_correctable else {}
     names = {
         "aspect": sorted(mentions["aspect"].unique()),
         "topic": sorted(mentions["topic"].unique()) if findings.by == "topic" else [],
         "key_point": sorted({point.title for point in overview.key_points}),
         "sentiment": sorted_labels(mentions["sentiment"].unique()),
         "opinion": sorted(set(mentions["opinion"].unique()) - {""}),
+        "fingerprint": list(statements),
     }
     groups = {column: sorted(set(values)) for column, values in reviews.groups.items()}
     days = list(filter(None, reviews.days))
@@ -47,6 +63,9 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
             "ranking": RANKING,
             "coverage": overview.coverage,
         },
+        "overall": OVERALL,
+        "file": topics_file(mentions, given) if is_correctable else None,
+        "statements": list(statements.items()),
         "opinions": names["opinion"],
         "labels": [{"name": label, "polarity": polarity(label)} for label in names["sentiment"]],
         "groups": [{"name": column, "values": values} for column, values in groups.items()],
@@ -62,16 +81,16 @@ def write_page(overview: Overview, path: Path, notice: str | None = None) -> Non
     before, after = page_frame(reviews.name)
     with write_atomically(path) as draft, draft.open("w", encoding="utf-8", newline="") as page:
         page.write(f'{before}{{"legend":{_json(legend)},"reviews":[')
-        for number, row in enumerate(_review_rows(reviews, names, groups)):
+        for number, row in enumerate(_review_rows(reviews, mentions, names, groups)):
             page.write(f"{',' if number else ''}{_json(row)}\n")
         page.write(f"]}}{after}")
 
 
 def _review_rows(
-    reviews: Reviews, names: dict[str, list[str]], groups: dict[str, list[str]]
+    reviews: Reviews, table: pd.DataFrame, names: dict[str, list[str]], groups: dict[str, list[str]]
 ) -> Iterator[list[Any]]:
     """As data.js reads them. A name is given by its place in its list, or by -1."""
-    codes = [pd.Index(names[column]).get_indexer(reviews.mentions[column]) for column in names]
+    codes = [pd.Index(names[column]).get_indexer(table[column]) for column in names]
     mention_codes = (row.tolist() for row in np.column_stack(codes))
     rows = zip(reviews.records, reviews.days, reviews.ratings, strict=True)
     for number, (record, day, rating) in enumerate(rows):

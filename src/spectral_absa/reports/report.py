@@ -9,7 +9,7 @@ from typing import Any
 
 from ..data.writers import check_output
 from ..errors import ModelError
-from ..topics import TopicsSource
+from ..topics import Topics, TopicsSource
 from ..topics.runs import with_key_points
 from .html_page import write_page
 from .overview import Overview
@@ -57,6 +57,7 @@ class Report:
 
     Attributes:
         notice: Why there are no key points, where the encoder can't be had.
+        given: The set that labels the mentions, if it is known.
     """
 
     def __init__(
@@ -64,8 +65,9 @@ class Report:
     ) -> None:
         self.records: Sequence[Mapping[str, Any]] = list(records)
         self.notice = None
+        self.given = None if topics is None or topics in ("auto", "none") else Topics.of(topics)
         try:
-            self.records = with_key_points(self.records, topics)
+            self.records = with_key_points(self.records, self.given or topics)
         except ModelError as error:
             if topics is not None:
                 raise
@@ -83,7 +85,7 @@ class Report:
         if path.suffix.lower() == ".xlsx":
             write_summary(self.overview, path)
         else:
-            write_page(self.overview, path, self.notice)
+            write_page(self.overview, path, self.notice, self.given)
 
 
 def check_report_path(path: Path, *others: Path) -> None:

@@ -11,13 +11,21 @@ function toSpan(text, start, end) {
   return differs ? { start: toUnits(start), end: toUnits(end) } : { start, end };
 }
 
-function toMention(review, [aspect, topic, keyPoint, label, opinion, spans]) {
+/** `original` holds the labels that corrections may change. */
+function toMention(review, [aspect, topic, keyPoint, label, opinion, statement, spans]) {
   const [aspectSpan, opinionSpan] = spans.map((span) => span && toSpan(review.text, ...span));
-  return {
-    review,
-    aspect: legend.aspects[aspect],
+  const [fingerprint, words] = legend.statements[statement] ?? [];
+  const original = {
     topic: legend.topics[topic] ?? legend.noTopic,
     key_point: legend.titles[keyPoint] ?? legend.noKeyPoint,
+  };
+  return {
+    review,
+    original,
+    ...original,
+    statement: words,
+    fingerprint,
+    aspect: legend.aspects[aspect],
     label: legend.labels[label].name,
     polarity: legend.labels[label].polarity,
     opinion: legend.opinions[opinion],

@@ -1,8 +1,12 @@
 // A dialog is a step in the history, and every way to close it is a step back.
 
+import { rememberFocus } from "./focus.js";
+
 let isLeaving = false;
+let restoreFocus = () => {};
 
 export function openDialog(dialog) {
+  restoreFocus = rememberFocus();
   history.pushState("dialog", "");
   dialog.showModal();
 }
@@ -25,6 +29,8 @@ for (const dialog of document.querySelectorAll("dialog")) {
   });
   addEventListener("popstate", () => {
     isLeaving = isPressedOutside = false;
+    if (!dialog.open) return;
     dialog.close();
+    restoreFocus();
   });
 }

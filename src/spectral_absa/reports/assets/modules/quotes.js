@@ -3,6 +3,7 @@
 
 import { rank, sum } from "./counts.js";
 import { html } from "./elements.js";
+import { excluder, isCorrectable } from "./excluding.js";
 import { marked } from "./marking.js";
 
 const QUOTES = 3;
@@ -59,7 +60,12 @@ function chooseQuotes(mentions) {
 }
 
 /** Block quotes for each sentiment among the mentions, the commonest first. */
-export const quoteBlocks = (mentions) =>
-  rank(mentions, "label").flatMap(({ found }) => chooseQuotes(found)).map(({ mention, span }) =>
-    html("blockquote", { dir: "auto" }, marked(mention.review.text, [mention], span))
+export function quoteBlocks({ found, subject }) {
+  const quotes = rank(found, "label").flatMap((label) => chooseQuotes(label.found));
+  return quotes.map(({ mention, span }) =>
+    html("div", { class: "quote" }, [
+      html("blockquote", { dir: "auto" }, marked(mention.review.text, [mention], span)),
+      isCorrectable(subject) ? excluder(mention, subject, "×") : "",
+    ])
   );
+}

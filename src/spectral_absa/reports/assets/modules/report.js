@@ -12,13 +12,17 @@ import {
   select,
 } from "./filters.js";
 import { drawDrivers, drawFindings } from "./findings.js";
+import { rememberFocus } from "./focus.js";
 import { drawGroups } from "./groups.js";
 import { drawOpening } from "./opening.js";
+import { drawReviews } from "./reviews.js";
+import { drawSaving } from "./saving.js";
 import { drawAspects, drawTopics } from "./subjects.js";
 import { drawNotes, drawTotals } from "./totals.js";
 import { drawTrend, listTrendSubjects } from "./trend.js";
 
 const available = {
+  file: Boolean(legend.file),
   findings: legend.findings.length > 0,
   topics: legend.topics.length > 0,
   drivers: legend.drivers.length > 0,
@@ -37,12 +41,14 @@ function drawSelection() {
   if (available.dates) drawTrend(selection);
 }
 
-/** The focus stays with the element that takes the place of the one that had it. */
 function drawAll() {
-  const { id } = document.activeElement;
+  const restoreFocus = rememberFocus();
+  listTrendSubjects();
+  drawSaving();
   drawOpening();
   drawSelection();
-  if (id) byId(id)?.focus();
+  if (byId("reviews").open) drawReviews();
+  restoreFocus();
 }
 
 function change(name) {

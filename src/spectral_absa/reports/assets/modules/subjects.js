@@ -2,6 +2,7 @@
 
 import { largestFirst, netSentiment, rank, reviewsOf, withPolarity } from "./counts.js";
 import { hasPolarity, legend } from "./data.js";
+import { editButton } from "./editor.js";
 import { button, byId, fillTable, gauge, html, Limit, redraw, scoreClass } from "./elements.js";
 import { form } from "./filters.js";
 import { quoteBlocks } from "./quotes.js";
@@ -100,16 +101,21 @@ function partsOf(mentions) {
 
 function partRows(topic, { name, found }, total) {
   const id = `part ${topic} ${name}`;
-  const list = { title: `${name} in ${topic}`, found };
-  const row = subjectRow(unfolder(id, name), list, total, { class: "inner" });
+  const isKeyPoint = legend.titles.length && name !== legend.noKeyPoint;
+  const subject = isKeyPoint ? { by: "key_point", name } : { by: "topic", name: topic };
+  const list = { title: `${name} in ${topic}`, found, subject };
+  const heading = html("div", {}, unfolder(id, name), isKeyPoint ? editButton(subject) : "");
+  const row = subjectRow(heading, list, total, { class: "inner" });
   if (!unfolded.has(id)) return [row];
-  const quotes = html("td", { colspan: headingsOf("topic").length }, quoteBlocks(found));
+  const quotes = html("td", { colspan: headingsOf("topic").length }, quoteBlocks(list));
   return [row, html("tr", { class: "quotes" }, quotes)];
 }
 
 function topicRows({ name, found }, total) {
   const id = `topic ${name}`;
-  const row = subjectRow(unfolder(id, name), { title: `${name} (topic)`, found }, total);
+  const subject = { by: "topic", name };
+  const heading = html("div", {}, unfolder(id, name), editButton(subject));
+  const row = subjectRow(heading, { title: `${name} (topic)`, found, subject }, total);
   const parts = unfolded.has(id) ? partsOf(found) : [];
   return [row, ...parts.flatMap((part) => partRows(name, part, total))];
 }
