@@ -19,6 +19,7 @@ nav:
   - key-points.md
   - topics.md
   - reports.md
+  - report-page.md
   - languages.md
   - pipelines.md
   - training.md

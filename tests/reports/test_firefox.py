@@ -8,6 +8,7 @@ from page_records import COLUMN, RECORDS
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
 
 from spectral_absa import write_report
 
@@ -49,3 +50,15 @@ def test_a_finding_opens_its_reviews_and_print_has_them_all(page):
     assert len(page.find_elements(By.CSS_SELECTOR, "dialog li")) < len(cold)
     assert base64.b64decode(page.print_page()).startswith(b"%PDF")
     assert len(page.find_elements(By.CSS_SELECTOR, "dialog li")) == len(cold)
+
+
+def test_a_correction_shows_at_once_and_back_closes_a_list(page):
+    page.find_element(By.CSS_SELECTOR, "[aria-label='Edit the topic Drinks']").click()
+    Select(page.find_element(By.NAME, "into")).select_by_value("Food")
+    page.find_element(By.CSS_SELECTOR, "#edit button").click()
+    WebDriverWait(page, 10).until_not(lambda _: page.find_element(By.ID, "editor").is_displayed())
+    assert page.find_element(By.CSS_SELECTOR, "#topics td").text == "300"
+    page.find_element(By.CSS_SELECTOR, "#topics td button").click()
+    page.back()
+    assert not page.find_element(By.ID, "reviews").is_displayed()
+    assert page.find_element(By.ID, "unsaved").text == "1 unsaved change."

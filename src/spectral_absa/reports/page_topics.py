@@ -13,6 +13,7 @@ from ..topics.discovery import CANDIDATES, EXAMPLES
 from ..topics.entries import OTHER, OVERALL, KeyPoint, Topic
 from ..topics.extension import MOST_VAGUE_EXAMPLES
 from ..topics.files import COUNTED, COUNTED_NOTE, DISCOVERED, DISCOVERED_NOTE, HEADER
+from .quotes import compare_wording
 from .reviews import NO_KEY_POINT, NO_TOPIC, Reviews
 
 
@@ -69,14 +70,9 @@ def _topic(name: str, statements: pd.Series, has_key_points: bool) -> Topic:
 
 def _typical(statements: pd.Series, name: str) -> tuple[str, ...]:
     """Those whose wording is most like the name's and the others'."""
-    from sklearn.feature_extraction.text import TfidfVectorizer  # takes a second
-
     distinct = {text.casefold(): text for text in statements if text}
     sample = list(distinct.values())[:: len(distinct) // CANDIDATES + 1]
     if len(sample) <= EXAMPLES:
         return tuple(sample)
-    wording = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), use_idf=False, binary=True)
-    vectors = wording.fit_transform([*sample, name])
-    cosines = (vectors @ vectors.T).toarray()
-    scores = cosines[:-1, :-1].mean(1) + 0.5 * cosines[-1, :-1]
+    scores, _ = compare_wording(sample, name)
     return tuple(sample[index] for index in np.argsort(-scores, kind="stable")[:EXAMPLES])

@@ -34,16 +34,12 @@ def typical_quotes(
     Args:
         places: The number of each review, and that of one mention in it.
     """
-    from sklearn.feature_extraction.text import TfidfVectorizer  # takes a second
-
     sample = places[:: math.ceil(len(places) / CANDIDATES)]
     quotes = [_sentence(records[review], review, mention) for review, mention in sample]
-    wording = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), use_idf=False, binary=True)
-    vectors = wording.fit_transform([*(quote.text for quote in quotes), title])
-    cosines = (vectors @ vectors.T).toarray()
+    typicality, cosines = compare_wording([quote.text for quote in quotes], title)
     lengths = np.array([max(1, len(quote.text)) for quote in quotes])
     fit = np.minimum(lengths / SHORTEST, LONGEST / lengths).clip(max=1) ** 2
-    scores = (cosines[:-1, :-1].mean(1) + 0.5 * cosines[-1, :-1]) * fit
+    scores = typicality * fit
 
     chosen: list[int] = []
     for limit in ALIKE, 0.99:
@@ -51,6 +47,16 @@ def typical_quotes(
             if len(chosen) < QUOTES and (cosines[index, chosen] < limit).all():
                 chosen.append(index)
     return [quotes[index] for index in dict.fromkeys(chosen) if quotes[index].text]
+
+
+def compare_wording(texts: Sequence[str], title: str) -> tuple[np.ndarray, np.ndarray]:
+    """(texts,) How like the title and the others each one is, and (texts, texts) their cosines."""
+    from sklearn.feature_extraction.text import TfidfVectorizer  # takes a second
+
+    wording = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), use_idf=False, binary=True)
+    vectors = wording.fit_transform([*texts, title])
+    cosines = (vectors @ vectors.T).toarray()
+    return cosines[:-1, :-1].mean(1) + 0.5 * cosines[-1, :-1], cosines[:-1, :-1]
 
 
 def _sentence(record: Mapping[str, Any], review: int, number: int) -> Quote:
