@@ -1,5 +1,6 @@
 """The commands that run a model on texts."""
 
+import logging
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from typer import Argument, Option
 from . import options as o
 from .console import Screen, print_summary
 from .messages import quiet_libraries
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(kw_only=True)
@@ -65,10 +68,16 @@ def analyze(
     ] = None,
     implicit: o.Implicit = True,
     implied_opinions: o.ImpliedOpinions = True,
+    update: Annotated[
+        Path | None,
+        Option(help="Earlier results, to which the file's new reviews are added. -o may be these."),
+    ] = None,
 ) -> None:
     """Find the aspects in texts, with the opinion and the sentiment on each."""
     table = job.table.options(positive_column=positive_column, negative_column=negative_column)
-    _run(job, table, None, name=model, implicit=implicit, implied_opinions=implied_opinions)
+    if update and job.text is not None:
+        raise ValueError("--update is for files; leave it out with --text")
+    _run(job, table, None, update, name=model, implicit=implicit, implied_opinions=implied_opinions)
 
 
 def classify(
@@ -105,7 +114,13 @@ def explain(
     pictures.draw(explanations.explain(pipeline, text, aspect), output)
 
 
-def _run(job: JobFlags, table: Any, aspects: list[str] | None, **model_fields: Any) -> None:
+def _run(
+    job: JobFlags,
+    table: Any,
+    aspects: list[str] | None,
+    update: Path | None = None,
+    **model_fields: Any,
+) -> None:
     from ..jobs.outputs import Outputs
     from ..jobs.workflow import RayOptions, analyze_file, analyze_text
     from ..loading import ModelOptions
@@ -121,9 +136,11 @@ def _run(job: JobFlags, table: Any, aspects: list[str] | None, **model_fields: A
         screen.close(numbered=False)
         return
     ray = RayOptions(job.workers, job.ray_address) if job.engine == "ray" else None
-    settings = {"model": model, "aspects": aspects, "table": table, "ray": ray}
+    settings = {"model": model, "aspects": aspects, "table": table, "ray": ray, "update": update}
     tally = analyze_file(job.file or "-", outputs, listener=screen.add, **settings)
     screen.close(numbered=True)
     print_summary(tally)
+    if update and not job.output and not screen.streams:
+        logger.warning("%s is as it was; to save the new reviews in it, add -o %s", update, update)
     if tally.texts and tally.errors == tally.texts:
         raise ValueError("no row could be analysed; each has its cause under 'error'")

@@ -69,7 +69,8 @@ def _print_mentions(records: list[Any], numbered: bool) -> None:
     for number, record in enumerate(records, start=1):
         for m in record["mentions"]:
             terms = [m[role] and m[role]["text"] for role in ("aspect", "opinion")]
-            rows.append([number, *terms, m["sentiment"], f"{m['score']:.2f}", *map(m.get, further)])
+            score = f"{m['score']:.2f}" if "score" in m else None
+            rows.append([number, *terms, m["sentiment"], score, *map(m.get, further)])
         if not record["mentions"]:
             rows.append([number, f"({record.get('error', 'nothing found')})"])
     header = ["row", "aspect", "opinion", "sentiment", "score", *further]
@@ -98,6 +99,9 @@ def print_summary(tally: "Tally") -> None:
         print_table(["aspect", "mentions", "net sentiment", "usual words"], rows, stderr=True)
         if not tally.overview:
             logger.info("To see what to fix first, add --report report.html")
+    if news := tally.overview and tally.overview.news:
+        print(file=sys.stderr)
+        print_table(["What changed"], ([sentence] for sentence in news), stderr=True)
     if tally.first_error:
         logger.warning("The first error: %s", _plain(tally.first_error))
 

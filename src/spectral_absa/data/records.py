@@ -12,6 +12,9 @@ from .spellings import unify_spellings
 OWN_KEYS = ("text", "mentions", "opinions", "error")
 """Any other key of a record is one of the user's own columns."""
 
+UPDATE = "added_by_update"
+"""The column in which an update numbers the rows that it adds: 1 for the first, and so on."""
+
 MENTION_KEYS = ("aspect", "opinion", "sentiment", "score", "scores")
 """Any other key of a mention, ours or the user's, is carried along as it is."""
 
@@ -59,6 +62,12 @@ class Record(TypedDict):
 
 class Checked(list[Record]):
     """Records that have been through `parse_record`, and needn't go through it again."""
+
+
+def update_number(record: Mapping[str, Any]) -> int:
+    """That of the update which added a row, or 0. A spreadsheet may show 2 as "2.0"."""
+    digits = re.match(r"\d+", str(record.get(UPDATE)).strip())
+    return int(digits[0]) if digits else 0
 
 
 def has_implicit(records: Iterable[Record]) -> bool:

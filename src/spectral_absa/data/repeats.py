@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .records import OWN_KEYS
+from .records import OWN_KEYS, UPDATE
 from .tables.rows import is_blank
 
 LONG = 50
@@ -20,6 +20,8 @@ TELLING = 0.05
 """Columns tell reviews apart if two different ones agree in them less often than this."""
 FEWEST_PAIRS = 50
 """Of rows with one text, that it takes to see which columns go with the text."""
+
+_NO_CELLS = {*OWN_KEYS, UPDATE}
 
 
 class Fingerprints:
@@ -38,14 +40,17 @@ class Fingerprints:
         signed = self.cells.pop("text").to_numpy(float)
         self.texts, self.is_long = pd.factorize(signed)[0], signed < 0
 
-    def repeats(self) -> np.ndarray:
+    def repeats(self, known: np.ndarray | bool = False) -> np.ndarray:
         """(rows,) Whether an earlier row holds the same review.
 
         Its text and its cells must be the same, and that must be no coincidence: many people
         write "Thanks", but hardly on one day under one name.
+
+        Args:
+            known: (rows,) Those that are known to be no coincidence.
         """
         cells = self.cells.drop(columns=self._changing_columns())
-        kinds = _kinds(cells.assign(text=self.texts))
+        kinds = kinds_of(cells.assign(text=self.texts))
         firsts = np.unique(kinds, return_index=True)[1]
         copies = np.bincount(self.texts)[self.texts]
         all_equal = (copies > 1) & (copies == np.bincount(kinds)[kinds])
@@ -53,8 +58,9 @@ class Fingerprints:
         # The more other texts are there twice, the likelier it is that this one is a repeat too.
         doubled = len(set(self.texts[all_equal]))
         odds = (doubled - 1) / (len(set(self.texts)) - doubled + 1)
-        coincidence = (copies - 1) * _chance_to_agree(cells.iloc[firsts], self.texts[firsts])
+        coincidence = (copies - 1) * chance_to_agree(cells.iloc[firsts], self.texts[firsts])
         is_sure = (coincidence < max(UNLIKELY, odds / LIKELIER)) | (self.is_long & all_equal)
+        is_sure |= known
         return _whole_runs(kinds, firsts, is_sure & (firsts[kinds] < np.arange(len(kinds))))
 
     def _changing_columns(self) -> list[str]:
@@ -69,42 +75,42 @@ class Fingerprints:
         cells = self.cells.fillna(-1)
         agree = cells.iloc[long[earlier.index]] == cells.iloc[earlier].to_numpy()
         usual = cells.loc[~pd.Series(self.texts).duplicated(), agree.mean() > 0.5]
-        if _chance_to_agree(usual) > TELLING:
+        if chance_to_agree(usual) > TELLING:
             return []
-        anchor = min(usual, key=lambda column: _chance_to_agree(usual[[column]]))
+        anchor = min(usual, key=lambda column: chance_to_agree(usual[[column]]))
         return list(cells.columns[agree[agree[anchor]].mean() < 0.95])
 
 
 def _hashed(record: Mapping[str, Any]) -> dict[str, int]:
     """Each hash fits a float exactly. That of a long text is negative."""
     text = " ".join(record["text"].casefold().split())
-    own = {name: x for name, x in record.items() if name not in OWN_KEYS and not is_blank(x)}
+    own = {name: x for name, x in record.items() if name not in _NO_CELLS and not is_blank(x)}
     cells = {name: hash(str(x).strip().removesuffix(".0")) % 2**53 for name, x in own.items()}
     return cells | {"text": hash(text) % 2**53 * (-1 if len(text) >= LONG else 1)}
 
 
-def _kinds(rows: pd.DataFrame) -> np.ndarray:
+def kinds_of(rows: pd.DataFrame) -> np.ndarray:
     """(rows,) A number that equal rows share."""
     return pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
 
 
-def _chance_to_agree(cells: pd.DataFrame, texts: np.ndarray | None = None) -> float:
+def chance_to_agree(cells: pd.DataFrame, texts: np.ndarray | None = None) -> float:
     """That two of these rows agree in every column: as seen, or as the columns alone would have it.
 
     The second holds where the rows are few, or a column goes with the `texts` as stars do.
     """
     if cells.empty:
         return 1
-    everyone, chances = _pairs(np.zeros(len(cells), int)) + 1, []
+    everyone, chances = count_pairs(np.zeros(len(cells), int)) + 1, []
     for column in cells:
-        chance = (_pairs(_kinds(cells[[column]])) + 1) / everyone
-        if texts is not None and (twins := _pairs(texts)) >= FEWEST_PAIRS:
-            chance = max(chance, _pairs(_kinds(cells[[column]].assign(text=texts))) / twins)
+        chance = (count_pairs(kinds_of(cells[[column]])) + 1) / everyone
+        if texts is not None and (twins := count_pairs(texts)) >= FEWEST_PAIRS:
+            chance = max(chance, count_pairs(kinds_of(cells[[column]].assign(text=texts))) / twins)
         chances.append(chance)
-    return max(_pairs(_kinds(cells)) / everyone, float(np.prod(chances)))
+    return max(count_pairs(kinds_of(cells)) / everyone, float(np.prod(chances)))
 
 
-def _pairs(kinds: np.ndarray) -> int:
+def count_pairs(kinds: np.ndarray) -> int:
     """The ordered pairs of rows that are of one kind."""
     sizes = np.bincount(kinds)
     return int(sizes @ (sizes - 1))

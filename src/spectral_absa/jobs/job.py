@@ -1,7 +1,7 @@
 """One record out for each row in."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -47,6 +47,7 @@ class FileJob:
         }
         self.is_joined = len(named) > 1 or bool(self.sentiments)
         self.added = list(added)
+        self._chosen: Container[int] = range(self.total)
         own = {*OWN_KEYS, *self.added}
         self.names = {
             name: free_name(name, {*own, *self.columns}) if name in own else name
@@ -56,7 +57,11 @@ class FileJob:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """The records before analysis."""
-        return map(self._record, self.table)
+        return map(self._record, self._rows())
+
+    def keep_only(self, numbers: Collection[int]) -> None:
+        """From now on, pass over the other rows."""
+        self._chosen, self.total = numbers, len(numbers)
 
     def note_unread_columns(self) -> None:
         """Tell the user of other columns of free text."""
@@ -76,7 +81,7 @@ class FileJob:
     ) -> Iterator[list[dict[str, Any]]]:
         """Analyse the rows that aren't in the journal yet, a chunk at a time."""
         done = len(journal)
-        rows = islice(self.table, done, None)
+        rows = islice(self._rows(), done, None)
         with tqdm(total=self.total, initial=done, unit=" rows", disable=None, leave=False) as bar:
             while chunk := list(islice(rows, min(max(len(journal), CHUNK), LARGEST_CHUNK))):
                 records = [self._record(row) for row in chunk]
@@ -98,10 +103,13 @@ class FileJob:
         self, engine: Engine, question: Question, journal: Journal
     ) -> Iterator[list[dict[str, Any]]]:
         """As `run`, for an engine that wants all its inputs up front."""
-        rows = ((self._record(row), row) for row in islice(self.table, len(journal), None))
+        rows = ((self._record(row), row) for row in islice(self._rows(), len(journal), None))
         answers = engine(question(r["text"], row.cells) for r, row in rows if "error" not in r)
         yield from self.run(lambda chunk: islice(answers, len(list(chunk))), question, journal)
         next(answers, None)  # lets the engine finish
+
+    def _rows(self) -> Iterator[Row]:
+        return (row for number, row in enumerate(self.table) if number in self._chosen)
 
     def _record(self, row: Row) -> dict[str, Any]:
         kept = {self.names[name]: cell for name, cell in row.cells.items() if name in self.names}

@@ -17,7 +17,9 @@ from ..reports.reviews import ReportOptions, Reviews
 from ..topics import Topics, TopicsSource
 from ..topics.encoder import open_encoder
 from ..topics.runs import with_key_points, with_topics
+from ..topics.updating import with_earlier_topics
 from .job import FileJob
+from .updates import Update, refuse_losing_sheets
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,16 @@ class Outputs:
         has_topics = self.topics not in (None, "none")
         return has_topics and bool(self.topics == "auto" or self.progress or self.key_points)
 
-    def check(self, *inputs: Path) -> None:
-        """Refuse now what would fail at the end."""
+    def check(self, *inputs: Path, earlier: str | PathLike[str] | None = None) -> None:
+        """Refuse now what would fail at the end. Only the records may replace `earlier` ones."""
         taken = list(inputs)
         if self.records:
             check_output(Path(self.records), *taken)
             find_writer(Path(self.records))
             taken.append(Path(self.records))
+        if earlier:
+            refuse_losing_sheets(Path(earlier), Path(self.records or ""))
+            taken.append(Path(earlier))
         if self.report:
             check_report_path(Path(self.report), *taken)
         if self.label_studio:
@@ -72,12 +77,14 @@ class Outputs:
         if self._topics not in (None, "none"):
             open_encoder()
 
-    def check_columns(self, job: FileJob, name: str) -> None:
+    def check_columns(self, job: FileJob, name: str, update: Update | None = None) -> None:
         """Ask now what the writers would ask at the end."""
         if str(self.records).lower().endswith(".xlsx"):
             refuse_too_wide(len(job.names) + 13)
         if self.report:
-            rows = (dict.fromkeys(job.added) | record for record in job)
+            rows = (
+                dict.fromkeys(job.added) | record for record in (update.records if update else job)
+            )
             Reviews(rows, self.report_options, name).check()
 
     def with_topics(self, records: Iterable[Any]) -> list[Any]:
@@ -89,6 +96,17 @@ class Outputs:
             return self._topics.assign(records, adapt=False)
         label = with_key_points if self.report or self.key_points else with_topics
         return list(label(records, self._topics))
+
+    def with_earlier_topics(self, update: Update) -> list[Any]:
+        """All the records of an update, under the topics that the earlier ones have."""
+        if self.topics == "none":
+            return list(with_topics(update.records, "none"))
+        if not update.has("topic") and not update.has("key_point"):
+            return self.with_topics(update.records)
+        given = None if self.topics == "auto" else self._topics
+        discover = self.report or self.key_points or self.topics == "auto"
+        discover = bool(discover or getattr(given, "key_points", None))
+        return with_earlier_topics(update.records, update.is_earlier, given, discover)
 
     def write(
         self, records: Records, title: str, labels: Sequence[str], types: ColumnTypes | None = None

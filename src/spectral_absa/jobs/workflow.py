@@ -27,6 +27,7 @@ from .job import FileJob
 from .local_ray import ray_session
 from .outputs import Outputs
 from .questions import Question, about_aspects, whole_text
+from .updates import Update
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +61,7 @@ def analyze_file(
     table: TableOptions | None = None,
     ray: RayOptions | None = None,
     listener: Listener | None = None,
+    update: str | PathLike[str] | None = None,
     **outputs: Any,
 ) -> Tally:
     """Run a model over a file. If a run with an output is cut short, the same call carries on.
@@ -72,6 +74,8 @@ def analyze_file(
         table: The text columns and the like, where the file leaves them open.
         ray: Share the work between many processes.
         listener: Is called with the records as they are finished, a list at a time.
+        update: Earlier results. Only the file's new and edited reviews are analysed, and the
+            outputs hold these with the earlier ones, under their topics. `output` may be this file.
         **outputs: Fields of `Outputs`, such as `report="report.html"` or `topics="hotels"`.
 
     Returns:
@@ -82,7 +86,7 @@ def analyze_file(
     if wanted.topics is None:  # the journal holds no topics, so that they may change
         wanted = replace(wanted, topics=model.topics)
     model = replace(model, topics=None)
-    wanted.check(Path(file))
+    wanted.check(Path(file), earlier=update)
     with ExitStack() as stack:
         source = stack.enter_context(open_source(file, table.encoding))
         job = FileJob(Table(source, table), ["language"] if model.name in ROUTES else [])
@@ -93,10 +97,15 @@ def analyze_file(
             )
         job.note_unread_columns()
         wanted = _with_kept_names(wanted, job)
-        wanted.check_columns(job, source.name)
+        merged = Update(update, job) if update else None
+        if merged and merged.has("key_point") and wanted.topics != "none":
+            wanted = replace(wanted, key_points=True)
+        wanted.check_columns(job, source.name, merged)
         if model.name in ROUTES and model.languages is None:
             sample = islice(job, 0, None, 1 + job.total // LANGUAGE_SAMPLE)
             model = replace(model, languages=count_languages(x["text"] for x in sample))
+        if merged:
+            job.keep_only(merged.pending)
         analyzer = _open(
             replace(model, device="cpu") if ray else model, aspects
         )  # Ray has the GPUs
@@ -104,22 +113,29 @@ def analyze_file(
         if path := wanted.progress:
             files = [source.path, *model_files(analyzer.checkpoint)]
             options = replace(model, name="", device=None), model.name in ROUTES
-            identity = fingerprint(files, astuple(table), aspects, options)
+            chosen = [list(merged.pending)] if merged else []
+            identity = fingerprint(files, astuple(table), aspects, options, *chosen)
         else:
             path, identity = Path(stack.enter_context(TemporaryDirectory()), "progress"), ""
         journal = stack.enter_context(open_journal(path, identity))
         job.check_journal(journal)
         if len(journal):
             logger.info("Carrying on after row %d of %d", len(journal), job.total)
-        if ray:
+        if ray and job.total:
             chunks = _on_ray(job, question, journal, model, ray)
         else:
             engine = partial(analyzer.records, keep_going=True, cache=journal)
             chunks = job.run(engine, question, journal)
         try:
-            tally = Tally(records := _follow(journal, chunks, wanted, listener))
             types = {job.names[x]: kind for x, kind in job.table.types.items() if x in job.names}
-            title, labels = Path(source.name).name, analyzer.config.labels
+            if merged:
+                records = _updated(merged, journal, chunks, wanted, listener)
+                types = merged.fitting(types)
+            else:
+                records = _follow(journal, chunks, wanted, listener)
+            tally = Tally(records)
+            title = Path((wanted.records or update) if update else source.name).name
+            labels = analyzer.config.labels
             tally.overview = wanted.write(records, title, labels, types)
         except (KeyboardInterrupt, OSError):
             if wanted.progress:
@@ -208,3 +224,18 @@ def _follow(
         if listener:
             listener(chunk)
     return kept or journal
+
+
+def _updated(
+    update: Update,
+    journal: Journal,
+    chunks: Iterable[list[dict[str, Any]]],
+    outputs: Outputs,
+    listener: Listener | None,
+) -> Iterable[dict[str, Any]]:
+    """As `_follow`, with the earlier records. They are passed on together, at the end."""
+    update.add([*journal, *chain.from_iterable(chunks)])
+    records = outputs.with_earlier_topics(update)
+    if listener:
+        listener(records)
+    return records

@@ -58,11 +58,18 @@ def significant_contrasts(
     segments: Iterable[Segment], complaints: Mapping[Subject, Collection[int]]
 ) -> list[Contrast]:
     """Those that pass Fisher's exact test, two-tailed, at Bonferroni's bound. Surest first."""
+    return significant(all_contrasts(segments, complaints))
+
+
+def all_contrasts(
+    segments: Iterable[Segment], complaints: Mapping[Subject, Collection[int]], fewest: int = FEWEST
+) -> list[Contrast]:
+    """One for each subject in each segment that has the `fewest` reviews on either side."""
     members = [np.fromiter(numbers, int) for numbers in complaints.values()]
     contrasts = []
     for segment in segments:
         size, total = int(segment.inside.sum()), int(segment.among.sum())
-        if not FEWEST <= size <= total - FEWEST:
+        if not fewest <= size <= total - fewest:
             continue
         counts = np.array([segment.inside[numbers].sum() for numbers in members])
         totals = np.array([segment.among[numbers].sum() for numbers in members])
@@ -72,6 +79,11 @@ def significant_contrasts(
             Contrast(subject, segment, int(count), size, int(in_all - count), total - size, 2 * p)
             for subject, count, in_all, p in zip(complaints, counts, totals, tails, strict=True)
         ]
+    return contrasts
+
+
+def significant(contrasts: list[Contrast]) -> list[Contrast]:
+    """Those within Bonferroni's bound for so many, surest first."""
     limit = ALPHA / max(1, len(contrasts))
     found = [contrast._replace(limit=limit) for contrast in contrasts if contrast.p <= limit]
     return sorted(found, key=lambda contrast: (contrast.p, not contrast.is_higher))

@@ -11,6 +11,7 @@ from ..data.tables.columns import fold
 from ..data.tables.rows import is_value
 from ..data.terms import WHOLE
 from ..topics.entries import OTHER, OVERALL
+from .changes import FELL, GONE, GREW, NEW, WATCH, Change, find_changes, rests_on_examples
 from .confounds import Confounds
 from .contrasts import ALPHA, Contrast, Segment, Subject, significant_contrasts
 from .drivers import fit_drivers
@@ -25,6 +26,7 @@ MOST_OF_A_KIND = 3
 """On key points, and again on topics. Every rise of a key point is listed."""
 GENERAL = (WHOLE, OVERALL, OTHER)
 """That people who dislike the whole rate it low is no news."""
+UPDATE_TRENDS = {NEW: "new", GREW: "rising", FELL: "falling", GONE: "gone", WATCH: "to watch"}
 
 
 class Finding(NamedTuple):
@@ -70,11 +72,33 @@ class Findings:
         }
         self.periods = _period_segments(reviews)
         self.confounds = Confounds(reviews)
-        self.changes = self._surest(self.periods)
+        every = {Subject("key_point", title): own for title, own in _largest(points).items()}
+        self._every = self.complaints | every
+        specific = {x: own for x, own in self._every.items() if x.name not in GENERAL}
+        latest = find_changes(reviews, specific, self.confounds)
+        self.latest = {change.contrast.subject: change for change in latest}
+        dated = self._surest(self.periods).items()
+        self.changes = {x: own for x, own in dated if x.name != OTHER and not self._is_news(x)}
 
     def __iter__(self) -> Iterator[Finding]:
+        yield from self.of_update()
         yield from self._counts()
         yield from _first_few(self._drivers())
+        yield from self.over_time()
+        yield from self.of_groups()
+
+    def of_update(self) -> Iterator[Finding]:
+        """What is new, grew or went away in the latest update. What may be chance is a "count"."""
+        order = list(UPDATE_TRENDS)
+        for change in sorted(self.latest.values(), key=lambda change: order.index(change.word)):
+            word, contrast = change
+            subject = contrast.subject
+            text = f"{word.capitalize()}: complaints {_about(subject)} are in {_news(change)}"
+            kind = "count" if word == WATCH else "change"
+            yield Finding(kind, *subject, text, self._behind(contrast))
+
+    def over_time(self) -> Iterator[Finding]:
+        """Changes by the reviews' dates."""
         other_changes = []
         for subject, contrast in self.changes.items():
             verb = "rose to" if contrast.is_higher else "fell to"
@@ -84,22 +108,34 @@ class Findings:
             else:
                 other_changes.append(finding)
         yield from _first_few(other_changes)
+
+    def of_groups(self) -> Iterator[Finding]:
+        """Groups that differ from the rest."""
         groups = self._surest(_group_segments(self.reviews)).values()
         yield from _first_few(self._finding("group", contrast, "are in") for contrast in groups)
 
     def trend_of(self, title: str) -> Trend | None:
-        """Of a key point among the complaints, if the reviews have dates."""
+        """Of a key point among the complaints, if the reviews have dates or were updated."""
         if (subject := Subject("key_point", title)) in self.changes:
             return _trend(self.changes[subject])
-        return Trend("no clear change") if self.periods and subject in self.complaints else None
+        if change := self.latest.get(subject):
+            return Trend(UPDATE_TRENDS[change.word], f"In {_news(change).removesuffix('.')}")
+        is_tested = (self.periods or self.reviews.latest_update) and subject in self.complaints
+        return Trend("no clear change") if is_tested else None
+
+    def _is_news(self, subject: Subject) -> bool:
+        return subject in self.latest and self.latest[subject].word != WATCH
 
     def _surest(self, segments: Iterable[Segment]) -> dict[Subject, Contrast]:
         """For each subject, its surest contrast that nothing else explains."""
         found: dict[Subject, Contrast] = {}
         for contrast in significant_contrasts(segments, self.complaints):
-            if contrast.subject not in found and not self.confounds.explain(contrast):
+            if contrast.subject not in found and not self._is_explained(contrast):
                 found[contrast.subject] = contrast
         return found
+
+    def _is_explained(self, contrast: Contrast) -> bool:
+        return self.confounds.explain(contrast) or rests_on_examples(contrast, self.reviews)
 
     def _counts(self) -> Iterator[Finding]:
         for verb, members, sign in ("faulted", self.faulted, -1), ("praised", self.praised, 1):
@@ -127,8 +163,12 @@ class Findings:
     def _finding(self, kind: str, contrast: Contrast, verb: str) -> Finding:
         subject, segment = contrast.subject, contrast.segment
         text = f"{segment.name}, complaints {_about(subject)} {verb} {_shares(contrast)}."
-        numbers = sorted(self.complaints[subject])
-        return Finding(kind, *subject, text, [n for n in numbers if segment.inside[n]] or numbers)
+        return Finding(kind, *subject, text, self._behind(contrast))
+
+    def _behind(self, contrast: Contrast) -> list[int]:
+        """The segment's reviews with the complaint, or if it has none the others."""
+        numbers = sorted(self._every[contrast.subject])
+        return [n for n in numbers if contrast.segment.inside[n]] or numbers
 
 
 def _period_segments(reviews: Reviews) -> list[Segment]:
@@ -206,9 +246,15 @@ def _trend(contrast: Contrast) -> Trend:
     return Trend(higher if contrast.is_higher else lower, detail)
 
 
-def _shares(contrast: Contrast) -> str:
+def _news(change: Change) -> str:
+    shares = _shares(change.contrast, " of the latest update's reviews")
+    return f"{shares}. That may be chance." if change.word == WATCH else f"{shares}."
+
+
+def _shares(contrast: Contrast, noun: str = " of reviews") -> str:
     others = _share(contrast.other_complaints, contrast.other_size, noun="")
-    return f"{_share(contrast.complaints, contrast.size)}, against {others} {contrast.segment.rest}"
+    own = _share(contrast.complaints, contrast.size, noun)
+    return f"{own}, against {others} {contrast.segment.rest}"
 
 
 def _share(count: int, total: int, noun: str = " of reviews") -> str:

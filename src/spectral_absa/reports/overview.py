@@ -15,6 +15,7 @@ LEADING = 5
 HEADINGS = {"complaint": "What to fix first", "request": "What people ask for"}
 HEADINGS |= {"praise": "What people love"}
 RANKING = "Ranked by the number of reviews that say it."
+NO_NEWS = "In the latest update, no complaint changed by more than chance."
 
 
 class RankedKeyPoint(NamedTuple):
@@ -69,6 +70,13 @@ class Overview:
         assigned = len(complaints) - len(left_out)
         inside = f"Of {len(complaints):,} complaints, {assigned:,} are in a key point."
         return f"{inside} {rest}." if rest else inside
+
+    @property
+    def news(self) -> list[str]:
+        """What changed in the latest update, in sentences. Empty where there was none."""
+        found = list(self.findings.of_update())
+        is_calm = self.reviews.latest_update and all(x.kind != "change" for x in found)
+        return [*([NO_NEWS] if is_calm else []), *(finding.text for finding in found)]
 
     def _rank(self, title: str, sign: int, mentions: pd.DataFrame) -> RankedKeyPoint:
         is_request = mentions["request"].mean() > 0.5

@@ -6,10 +6,10 @@ from os import PathLike
 from typing import Any
 
 from ..data.files import open_source
-from ..data.formats.result_columns import ResultColumns, Review
+from ..data.formats.result_columns import FLAG_COLUMNS, ResultColumns, Review
 from ..data.formats.result_rows import NEEDED_COLUMNS, missing_columns, read_reviews, row_record
 from ..data.label_checks import typos
-from ..data.records import Record, parse_record
+from ..data.records import OWN_KEYS, Record, parse_record
 from ..data.spellings import unify_spellings
 from ..data.tables import Row, Table, TableOptions
 from ..data.tables.columns import fold, listing
@@ -17,9 +17,12 @@ from ..errors import DataError
 from ..pipelines.config import SENTIMENTS
 from ..text.spans import text_order
 
+_SCORES = "(scores)"
+"""Under this key a mention's scores pass the check, which is for labels and would drop them."""
+
 
 def read_results(
-    path: str | PathLike[str], options: TableOptions | None = None
+    path: str | PathLike[str], options: TableOptions | None = None, *, scores: bool = False
 ) -> list[dict[str, Any]]:
     """Read what `analyze` or `classify` wrote.
 
@@ -27,9 +30,10 @@ def read_results(
         path: In any output format. In a spreadsheet, rows and columns may have been moved or
             added, and labels retyped in any letter case.
         options: The sheet or the encoding, where the file leaves them open.
+        scores: Keep the mentions' scores.
 
     Returns:
-        The records, with their own columns and without scores.
+        The records, with their own columns.
     """
     options = options or TableOptions()
     with open_source(path, options.encoding) as source:
@@ -42,7 +46,11 @@ def read_results(
             raise DataError.at(source.name, _why_no_results(missing))
         else:
             records = _sheet_records(read_reviews(table))
-    unify_spellings([mention for record in records for mention in record["mentions"]])
+    mentions = [mention for record in records for mention in record["mentions"]]
+    for mention in mentions:
+        stored = mention.pop(_SCORES)
+        mention |= stored if scores else {}
+    unify_spellings(mentions)
     return records
 
 
@@ -53,9 +61,26 @@ def _why_no_results(missing: list[str]) -> str:
 
 
 def _nested_record(row: Row) -> dict[str, Any]:
+    """Parquet gives a null for each key that a record or a mention lacked."""
+    if isinstance(mentions := row.cells.get("mentions"), list):
+        mentions = [_with_scores(x) if isinstance(x, dict) else x for x in mentions]
     with _reading(row):
-        checked = parse_record({key: row.cells.get(key) for key in ("text", "mentions")})
-    return row.cells | {"mentions": checked["mentions"]}
+        checked = parse_record({"text": row.cells.get("text"), "mentions": mentions})
+    cells = {key: x for key, x in row.cells.items() if x is not None or key not in OWN_KEYS}
+    return cells | {"mentions": checked["mentions"]}
+
+
+def _with_scores(mention: dict[str, Any]) -> dict[str, Any]:
+    filled = {key: x for key, x in mention.items() if x is not None or key not in FLAG_COLUMNS}
+    return filled | {_SCORES: {x: mention[x] for x in ("score", "scores") if mention.get(x)}}
+
+
+def _sheet_scores(cells: dict[str, Any]) -> dict[str, Any]:
+    """A row that a user added has none."""
+    try:
+        return {"score": float(str(cells.get("score")).replace(",", "."))}
+    except ValueError:
+        return {}
 
 
 def _sheet_records(reviews: list[Review]) -> list[dict[str, Any]]:
@@ -79,6 +104,7 @@ def _checked_row(row: Row, fields: list[str]) -> Record:
     with _reading(row):
         record = parse_record(row_record(row, fields))
     for mention in record["mentions"]:
+        mention[_SCORES] = _sheet_scores(row.cells)  # type: ignore[literal-required]
         if (sentiment := fold(mention["sentiment"])) in SENTIMENTS:
             mention["sentiment"] = sentiment
         if "topic" in fields:

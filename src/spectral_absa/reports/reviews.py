@@ -9,9 +9,10 @@ from functools import cached_property
 from itertools import compress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ..data.records import OWN_KEYS
+from ..data.records import OWN_KEYS, UPDATE, update_number
 from ..data.spellings import label_key
 from ..data.tables.columns import find_column, fold
 from ..data.tables.rows import is_blank
@@ -54,6 +55,7 @@ class Reviews:
         rows: All the records that were given.
         records: Those that count as reviews, as the `census` has it. A review's number is its
             place among these.
+        updates: (reviews,) The number of the update that added each, or 0.
     """
 
     def __init__(
@@ -62,6 +64,7 @@ class Reviews:
         self.rows, self.options, self.name = list(records), options, name
         self.census = Census(self.rows)
         self.records = [self.rows[number] for number in self.census.counted]
+        self.updates = np.array([update_number(record) for record in self.records], int)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -84,7 +87,15 @@ class Reviews:
         """What a reader needs to know of the counts, in sentences."""
         notes = [note for found in (self.dates, self.rating) if found for note in found.notes]
         nps = self.rating and self.rating.nps
-        return [*filter(None, [str(self.census), nps and str(nps)]), *notes]
+        return [*filter(None, [str(self.census), self.latest_update, nps and str(nps)]), *notes]
+
+    @property
+    def latest_update(self) -> str:
+        """How many reviews it added, in words. Empty where there was none."""
+        added = int((self.updates == self.updates.max(initial=0)).sum())
+        if added == len(self):
+            return ""
+        return f"The latest update added {added:,} of these {len(self):,} reviews."
 
     @cached_property
     def columns(self) -> list[str]:
@@ -145,7 +156,9 @@ class Reviews:
     @cached_property
     def _distinct(self) -> list[Mapping[str, Any]]:
         """All rows but the repeats. Stars without a text are a rating too."""
-        return list(compress(self.rows, self.census.reasons != REPEAT))
+        rows = compress(self.rows, self.census.reasons != REPEAT)
+        # An update's number is neither a rating nor a date.
+        return [{key: x[key] for key in x if key != UPDATE} if UPDATE in x else x for x in rows]
 
     def _of_reviews(self, values: Sequence[Any], reason: str = "") -> list[Any]:
         """From a value for each distinct row, those of the reviews or of rows that are left out."""
@@ -168,6 +181,8 @@ class Reviews:
         return [names[keys[value]] for value in values]
 
     def _has_groups(self, column: str) -> bool:
+        if column == UPDATE:
+            return False
         if len({str(record.get(column)) for record in self.records}) > 5 * MOST_GROUPS:
             return False
         values = set(self._values(column))

@@ -11,7 +11,7 @@ from ..data.tables.rows import free_name
 from ..data.writers.spreadsheets import Grid, write_workbook
 from .drivers import Driver
 from .findings import percent
-from .overview import RANKING, Overview
+from .overview import NO_NEWS, RANKING, Overview
 from .periods import fitting_period
 from .quotes import QUOTES
 from .reviews import Reviews, as_flags
@@ -66,6 +66,8 @@ def _key_point_grid(overview: Overview) -> Grid:
 
 def _finding_rows(overview: Overview) -> Iterator[list[Any]]:
     yield from (["note", None, as_flags(note), None] for note in overview.reviews.notes)
+    if NO_NEWS in overview.news:
+        yield ["note", None, NO_NEWS, None]
     for x in overview.leading("complaint"):
         text = f"\u201c{x.title}\u201d is said in {percent(x.share)} of reviews ({x.reviews:,})."
         yield ["count", x.topic, text, x.title]

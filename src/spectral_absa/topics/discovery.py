@@ -106,7 +106,7 @@ def _as_key_point(
     bare = without_product(statements, typical[:GLANCE], product)
     if bare.vague.mean() > MOSTLY_VAGUE or not (title := choose_title(statements, typical, middle)):
         return None
-    point = KeyPoint(title, sentiment, _examples(statements, typical, title, middle))
+    point = KeyPoint(title, sentiment, choose_examples(statements, typical, title, middle))
     return Found(point, group, centre(bare.subjects))
 
 
@@ -119,7 +119,7 @@ def _groups(statements: Statements, rows: np.ndarray, fewest: int) -> list[np.nd
     return [group for group in groups if statements.counts[group].sum() >= fewest]
 
 
-def _examples(
+def choose_examples(
     statements: Statements, rows: np.ndarray, title: str, middle: np.ndarray
 ) -> tuple[str, ...]:
     """The statements that are nearest to the title and the middle.

@@ -30,11 +30,8 @@ def extended(
     additions, homeless = _placed(_large_enough(found, matcher, statements), matcher, statements)
     additions += find_topics(statements, homeless, most)
     if matcher.topics == (Topic(OVERALL),):
-        remarks = remarks[np.argsort([len(statements.texts[x]) for x in remarks], kind="stable")]
-        usual = remarks[np.argsort(-statements.counts[remarks], kind="stable")]
-        vague = dict.fromkeys(statements.texts[row] for row in usual[:MOST_VAGUE_EXAMPLES])
         additions = additions or find_bare_topics(statements, most)
-        additions.append(Topic(OVERALL, examples=tuple(vague)))
+        additions.append(Topic(OVERALL, examples=usual_remarks(statements, remarks)))
 
     topics = {topic.name: topic for topic in matcher.topics}
     names = {name.casefold(): name for name in topics}
@@ -44,6 +41,13 @@ def extended(
             examples=old.examples + new.examples, key_points=old.key_points + new.key_points
         )
     return sorted(topics.values(), key=lambda topic: (topic.name == OVERALL, topic.name == OTHER))
+
+
+def usual_remarks(statements: Statements, rows: np.ndarray) -> tuple[str, ...]:
+    """Examples for the topic Overall: the commonest of these statements, and then the shortest."""
+    rows = rows[np.argsort([len(statements.texts[x]) for x in rows], kind="stable")]
+    usual = rows[np.argsort(-statements.counts[rows], kind="stable")]
+    return tuple(dict.fromkeys(statements.texts[row] for row in usual[:MOST_VAGUE_EXAMPLES]))
 
 
 def _large_enough(found: list[Found], matcher: Matcher, statements: Statements) -> list[Found]:

@@ -15,6 +15,7 @@ from .entries import OVERALL, SENTIMENTS, KeyPoint, Topic, topics_of
 from .extension import extended
 from .files import read_topics, ready_files, write_topics
 from .matching import Matcher
+from .recovery import recovered
 from .statements import Statements
 
 TopicsSource = Union["Topics", str, PathLike[str], Iterable[str | Topic]]
@@ -114,6 +115,22 @@ class Topics:
         if not names:
             raise ValueError("no mention has a 'topic' to learn from; add that key or column")
         return cls(sorted(names))
+
+    @classmethod
+    def from_results(cls, records: Records, most: int = MOST_TOPICS) -> "Topics":
+        """As `discover`, unless the mentions have key points that it doesn't find again.
+
+        Those were corrected, or have grown by updates. Then the set is made of the mentions' own.
+        """
+        statements = Statements(list(records))
+        mentions = [mention for record in statements.records for mention in record["mentions"]]
+        found = cls([OVERALL]).extend(statements, most - 1)
+        titles = {str(x["key_point"]) for x in mentions if x.get("key_point")}
+        if titles <= {point.title for point in found.key_points}:
+            return found
+        topics = recovered(statements, mentions)
+        points = [KeyPoint(*point[:2]) for topic in topics for point in topic.key_points]
+        return cls(topics, discovered=points)
 
     def extend(self, records: Records | Statements, most: int = MOST_TOPICS - 1) -> "Topics":
         """A set with all that this one has, and the further key points that the records make.

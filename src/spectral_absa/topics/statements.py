@@ -34,6 +34,7 @@ class Statements:
     Attributes:
         texts, polarities, foreign, vague, encoded, counts: For each row.
         spliced: For each row, whether it leaves out words between its own.
+        all_rows: For each mention in turn, its row.
         rows, reviews, aspects: For each mention in turn, its row, its record's number, its aspect.
             The mentions of a review that is there again are left out.
     """
@@ -50,10 +51,10 @@ class Statements:
                 verbatim.update([clause] if _letters(clause) in letters else [])
                 aspects.append(" ".join((mention["aspect"] or {}).get("text", "").split()))
         rows = {statement: row for row, statement in enumerate(sorted(set(said)))}
-        self._all_rows = np.array([rows[statement] for statement in said], int)
+        self.all_rows = np.array([rows[statement] for statement in said], int)
         is_new = ~Fingerprints(records).repeats()
         counted = is_new[reviews]
-        self.rows, self.reviews = self._all_rows[counted], np.array(reviews, int)[counted]
+        self.rows, self.reviews = self.all_rows[counted], np.array(reviews, int)[counted]
         self.aspects: list[str] = list(compress(aspects, counted))
         self.texts = [text for text, _, _ in rows]
         self.polarities = np.array([sign for _, sign, _ in rows], int)
@@ -105,7 +106,7 @@ class Statements:
 
     def labelled(self, labels: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """Copies of the records, in which each mention has its row's labels and no others."""
-        rows = iter(self._all_rows.tolist())
+        rows = iter(self.all_rows.tolist())
 
         def relabelled(mention: Mapping[str, Any]) -> dict[str, Any]:
             kept = {key: x for key, x in mention.items() if key not in ("more_topics", "key_point")}

@@ -55,7 +55,7 @@ def _task(record: dict[str, Any]) -> dict[str, Any]:
             sentiments.append(regions[keys[0]] | choice)
     for opinion in record.get("opinions", []):
         _region(regions, "opinion", opinion)
-    score = min((mention["score"] for mention in record["mentions"]), default=1.0)
+    score = min((mention.get("score", 1.0) for mention in record["mentions"]), default=1.0)
     prediction = {
         "model_version": "spectral-absa",
         "score": score,
