@@ -20,6 +20,7 @@ nav:
   - topics.md
   - reports.md
   - report-page.md
+  - monthly.md
   - languages.md
   - pipelines.md
   - training.md

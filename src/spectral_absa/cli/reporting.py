@@ -16,20 +16,28 @@ def report(
     columns: o.ReportFlags,
     table: o.TableFlags,
     output: Annotated[
-        Path, Option("--output", "-o", "--report", help="An .html page, or an .xlsx of its tables.")
-    ] = Path("report.html"),
+        Path | None,
+        Option(
+            *("--output", "-o", "--report"),
+            help="An .html page, or an .xlsx of its tables. By default report.html or brief.html.",
+        ),
+    ] = None,
     topics: o.Topics = None,
+    brief: Annotated[
+        bool, Option("--brief", help="Two pages to print, with no text but a few masked quotes.")
+    ] = False,
 ) -> None:
     """Make the report from saved results."""
     from ..reports.report import Report, check_report_path
     from ..reports.results import read_results
     from ..reports.summary import Tally
 
-    check_report_path(output, Path(results))
+    output = output or Path("brief.html" if brief else "report.html")
+    check_report_path(output, Path(results), brief=brief)
     records = read_results(results, table.options())
     title = "standard input" if results == "-" else Path(results).name
     report = Report(records, title, columns.options(), topics)
-    report.write(output)
+    report.write(output, brief)
     tally = Tally(report.records)
     tally.overview = report.overview
     print_summary(tally)
@@ -65,7 +73,8 @@ def topics(
         found = (given or Topics.from_labels(labelled)).learn(labelled)
     else:
         records = read_results(results, table.options())
-        found = given.extend(records, most - 1) if given else Topics.discover(records, most)
+        find = Topics.discover if start == "auto" else Topics.from_results
+        found = given.extend(records, most - 1) if given else find(records, most)
     found.save(output)
     rows = (
         [x.name, len(x.key_points), "; ".join([*(p.title for p in x.key_points), *x.examples][:3])]

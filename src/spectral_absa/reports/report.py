@@ -1,4 +1,4 @@
-"""Analysed records to a report: a page to explore, or a workbook of its tables."""
+"""Analysed records to a report: a page to explore, a workbook of its tables, or a brief."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +11,7 @@ from ..data.writers import check_output
 from ..errors import ModelError
 from ..topics import Topics, TopicsSource
 from ..topics.runs import with_key_points
+from .brief import write_brief
 from .html_page import write_page
 from .overview import Overview
 from .reviews import ReportOptions, Reviews
@@ -32,6 +33,7 @@ def write_report(
     rating_column: str | None = None,
     export_date: date | None = None,
     topics: TopicsSource | None = None,
+    brief: bool = False,
 ) -> None:
     """Write a report on records that were analysed already.
 
@@ -47,9 +49,12 @@ def write_report(
         topics: Names, a ready set's name, a path, a `Topics`, "auto" to discover them, or "none".
             By default the mentions' own, or else "auto". Key points are discovered where
             the topics have none.
+        brief: Write two pages to print, which hold a few masked quotes and no other review.
     """
     options = ReportOptions(groups, date_column, date_order, rating_column, export_date)
-    Report(records, title, options, topics).write(Path(path))
+    if brief:
+        check_report_path(Path(path), brief=True)
+    Report(records, title, options, topics).write(Path(path), brief)
 
 
 class Report:
@@ -80,16 +85,20 @@ class Report:
         """What to fix first."""
         return Overview(self.reviews)
 
-    def write(self, path: Path) -> None:
-        """Write a page, or to an .xlsx file the tables."""
-        if path.suffix.lower() == ".xlsx":
+    def write(self, path: Path, brief: bool = False) -> None:
+        """Write a page or a `brief`, or to an .xlsx file the tables."""
+        if brief:
+            write_brief(self.overview, path)
+        elif path.suffix.lower() == ".xlsx":
             write_summary(self.overview, path)
         else:
             write_page(self.overview, path, self.notice, self.given)
 
 
-def check_report_path(path: Path, *others: Path) -> None:
+def check_report_path(path: Path, *others: Path, brief: bool = False) -> None:
     """Refuse a path that no report can or may be written to."""
     check_output(path, *others)
+    if brief and path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"{path}: `brief` writes an .html file, which a browser prints to PDF")
     if path.suffix.lower() not in (".html", ".htm", ".xlsx"):
         raise ValueError(f"{path}: a report must end in .html, or its tables in .xlsx")
