@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -21,6 +22,7 @@ from ..hub.locating import ModelName
 from ..loading import ModelOptions
 from ..pipelines.analyzer import CHUNK
 from ..routing import LanguageRouter
+from .local_ray import refuse_ray_client
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +49,7 @@ def analyze_dataset(
         **options: For `load`.
     """
     require_extra("ray", "analyze_dataset", "ray")
+    refuse_ray_client()
     if column not in (columns := dataset.columns() or [column]):
         raise ValueError(f"the data set has no column {column!r}; it has {columns}")
     return _map(dataset, ColumnWorker, ModelOptions(model, **options), workers, column)
@@ -137,12 +140,12 @@ def _map(
     count = slots if count is None else count
     if not 1 <= count <= slots:
         raise ValueError(f"Ray has {slots} {kind}s, which can't run {count} workers")
-    replace(model, device="cpu").open()  # a mistake shows here, and the cache fills once
+    # A mistake shows here, the cache fills once, and only this machine needs the topics' file.
+    model = replace(model, topics=replace(model, device="cpu").open().topics)
     folder = Path(model.name).expanduser()
     if model.name not in (*bundled_names(), *ROUTES) and folder.is_dir():
         model = replace(model, name=folder.resolve())
-    # Ray reads and writes on CPUs too, and would wait for ever if the workers reserved them all.
-    resources = {"num_gpus": 1} if kind == "GPU" else {"num_cpus": min(1, (slots - 1) / count)}
+    resources = {"num_gpus": 1} if kind == "GPU" else {"num_cpus": _cpu_share(count, slots)}
     return dataset.map_batches(
         worker,
         fn_constructor_args=(model, *arguments),
@@ -151,6 +154,19 @@ def _map(
         compute=ray.data.ActorPoolStrategy(size=count),
         **resources,
     )
+
+
+def _cpu_share(workers: int, cpus: int) -> float:
+    """What each worker reserves. A task that reads or writes needs a whole CPU on one node.
+
+    If as many CPUs stay free as there are nodes, some node has one, wherever the workers go.
+    """
+    import ray
+
+    if workers < cpus:
+        return 1
+    nodes = sum(1 for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU"))
+    return math.floor(1000 * max(0, cpus - nodes) / workers) / 1000  # Ray might round up
 
 
 def _slots(kind: str, wanted: int) -> int:

@@ -15,21 +15,29 @@ from huggingface_hub.constants import HF_HOME
 
 from ..errors import first_line, require_extra
 
+NO_RAY_CLIENT = (
+    "Ray Data doesn't work from outside the cluster, as through ray://; run this on one of its "
+    "machines with the address 'auto', or send it there with 'ray job submit'"
+)
+
 
 @contextmanager
 def ray_session(address: str | None = None, *, cpus: int | None = None) -> Iterator[None]:
     """Run Ray for the length of a `with` block, unless it is running already.
 
     Args:
-        address: Of a cluster; by default `RAY_ADDRESS`. Without one, Ray starts here, bound to
-            loopback, with no dashboard and no usage reports.
+        address: Of a cluster that this machine is part of, or "auto"; by default `RAY_ADDRESS`.
+            Without one, Ray starts here, bound to loopback, with no dashboard and no usage reports.
         cpus: Of a local Ray. By default, all that this process may use.
     """
     require_extra("ray", "the Ray engine", "ray")
     address = address or os.environ.get("RAY_ADDRESS")
+    is_running = "ray" in sys.modules and sys.modules["ray"].is_initialized()
+    if address and "://" in address and not is_running:  # Ray takes any scheme for its client's
+        raise ValueError(f"{address}: {NO_RAY_CLIENT}")
     with ExitStack() as stack:
         options: dict[str, Any] = {}
-        if not address and not ("ray" in sys.modules and sys.modules["ray"].is_initialized()):
+        if not address and not is_running:
             stack.enter_context(_kept_local())
             options = {"num_cpus": cpus or joblib.cpu_count(), "include_dashboard": False}
         import ray
@@ -43,7 +51,16 @@ def ray_session(address: str | None = None, *, cpus: int | None = None) -> Itera
                 cause = f"Ray at {address} can't be reached" if address else "Ray can't start"
                 raise ConnectionError(f"{cause}: {first_line(error):.150}") from error
             stack.callback(ray.shutdown)
+        refuse_ray_client()
         yield
+
+
+def refuse_ray_client() -> None:
+    """Raise if the caller has connected to a ray:// address itself."""
+    import ray.util.client
+
+    if ray.util.client.ray.is_connected():
+        raise ValueError(NO_RAY_CLIENT)
 
 
 @contextmanager
