@@ -32,7 +32,7 @@ def with_earlier_topics(
         given: By default the set is recovered from the earlier mentions.
         discover: Add the key points and topics that the new reviews bring.
     """
-    statements = Statements(records, given and given.encoder)
+    statements = Statements(records, given.encoder if given else None)
     is_old = [old for x, old in zip(records, is_earlier, strict=True) for _ in x["mentions"]]
     labels = [x if old else {} for x, old in zip(_labels(records), is_old, strict=True)]
     if given := given or _likely_set(statements, labels):
