@@ -2,9 +2,12 @@
 
 
 def cells(page, table):
-    rows = page.locator(f"{table} tbody tr")
-    return rows.evaluate_all(
-        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    """The text of a table's cells, without the buttons that edit them."""
+    return page.locator(f"{table} tbody tr").evaluate_all(
+        """rows => rows.map(row => [...row.cloneNode(true).cells].map(cell => {
+            cell.querySelector(".edit")?.remove();
+            return cell.textContent;
+        }))"""
     )
 
 

@@ -138,6 +138,6 @@ def test_without_the_encoder_a_report_says_so_and_shows_aspects(tmp_path, monkey
     absa.write_report(RESULTS, tmp_path / "r.html")
     assert "no key points: topics need the sentence encoder" in caplog.text
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert '"notice":"The report has no key points: topics need' in page
+    assert '"notes":["The report has no key points: topics need' in page
     aspects = '"dinner","films","leg space","legroom","lunch","meal","movie choice","movies"'
     assert f'"aspects":[{aspects}],"topics":[]' in page
