@@ -91,6 +91,20 @@ def test_long_content_prints_on_two_pages(visit, tmp_path):
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 2
 
 
+def test_a_sentence_with_two_complaints_is_quoted_once(tmp_path):
+    texts = ["Narrow and hard.", "A narrow seat, and hard.", "So hard, so narrow!"]
+    records = [said(text) for text in texts]
+    for record in records:
+        [mention] = record["mentions"]
+        record["mentions"] = [
+            mention | {"topic": "Seat", "key_point": x} for x in ("Narrow", "Hard")
+        ]
+    absa.write_report(records, tmp_path / "b.html", brief=True)
+    brief = (tmp_path / "b.html").read_text("utf-8")
+    assert sorted(re.findall(r">([^>]+)</blockquote>", brief)) == sorted(texts)
+    assert "The model marked no requests" in brief
+
+
 def test_without_key_points_the_brief_has_the_aspects(tmp_path):
     mention = {"aspect": {"text": "soap", "start": 3, "end": 7}, "sentiment": "negative"}
     for records, expected in (

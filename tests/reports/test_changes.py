@@ -47,6 +47,8 @@ def test_each_kind_of_change():
     }
     found = Overview(reviews(before, after))
     assert found.news[-1].endswith("(3 of 100), against 0% (0 of 100) before. That may be chance.")
+    first, *_, last = (finding.text for finding in found.findings)
+    assert (first.split(":")[0], last) == ("New", found.news[-1])
     assert (found.reviews.rating, found.reviews.dates, found.reviews.groups) == (None, None, {})
 
 

@@ -32,13 +32,15 @@ def write_brief(overview: Overview, path: Path) -> None:
     groups = _lines(findings.of_groups())[:GROUPS]
     del points["praise"][SECOND_PAGE - len(points["request"]) - bool(groups) :]
     changes = _lines([*findings.of_update(), *findings.over_time()])
+    shown: set[str] = set()
     fields = {
         "title": _short(masked(reviews.name), LONGEST_NAME),
         "size": len(reviews),
         "days": usual_days(days) if days else None,
         "nps": reviews.rating and reviews.rating.nps and masked(str(reviews.rating.nps)),
         "headings": HEADINGS,
-        "points": {kind: [_point(x, reviews) for x in own] for kind, own in points.items()},
+        "points": {kind: [_point(x, reviews, shown) for x in own] for kind, own in points.items()},
+        "marks_requests": reviews.mentions["request"].any(),
         "has_key_points": bool(overview.key_points),
         "update": reviews.latest_update,
         "calm": NO_NEWS if NO_NEWS in overview.news else "",
@@ -78,10 +80,13 @@ def _leading(overview: Overview, kind: str) -> list[RankedKeyPoint]:
     return points
 
 
-def _point(point: RankedKeyPoint, reviews: Reviews) -> dict[str, Any]:
+def _point(point: RankedKeyPoint, reviews: Reviews, shown: set[str]) -> dict[str, Any]:
+    """Its quotes avoid those already `shown`, and are added to them."""
     interval = scipy.stats.binomtest(point.reviews, len(reviews)).proportion_ci(method="wilson")
-    short = [quote for quote in point.quotes if len(quote.text) <= LONGEST_QUOTE / 2]
-    chosen = short[:2] if len(short) > 1 else point.quotes[:1]
+    fresh = [quote for quote in point.quotes if quote.text not in shown] or point.quotes
+    short = [quote for quote in fresh if len(quote.text) <= LONGEST_QUOTE / 2]
+    chosen = short[:2] if len(short) > 1 else fresh[:1]
+    shown.update(quote.text for quote in chosen)
     quotes = (masked(reviews.records[x.review]["text"], x.start, x.end) for x in chosen)
     return {
         "title": _short(masked(point.title), LONGEST_NAME),

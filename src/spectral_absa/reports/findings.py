@@ -81,11 +81,13 @@ class Findings:
         self.changes = {x: own for x, own in dated if x.name != OTHER and not self._is_news(x)}
 
     def __iter__(self) -> Iterator[Finding]:
-        yield from self.of_update()
+        news = list(self.of_update())
+        yield from (finding for finding in news if finding.kind == "change")
         yield from self._counts()
         yield from _first_few(self._drivers())
         yield from self.over_time()
         yield from self.of_groups()
+        yield from (finding for finding in news if finding.kind != "change")
 
     def of_update(self) -> Iterator[Finding]:
         """What is new, grew or went away in the latest update. What may be chance is a "count"."""

@@ -67,7 +67,7 @@ export class Limit {
 
   /** A line that says what is left out, on paper too, with a button for more. */
   line(total, most = this.most) {
-    const id = `more-${this.noun}`;
+    const id = `more-${this.noun.replaceAll(" ", "-")}`;
     if (total <= this.least) return "";
     if (total <= most) {
       return html("p", { id, class: "note", tabindex: -1 }, `All ${number(total)} ${this.noun}.`);

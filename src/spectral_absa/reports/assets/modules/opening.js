@@ -11,9 +11,9 @@ import { capital, counted, number, percent, quoted } from "./wording.js";
 
 const { headings, leading, ranking, coverage } = legend.opening;
 const limits = {
-  complaint: new Limit("complaints", leading),
-  request: new Limit("requests", leading),
-  praise: new Limit("points of praise", leading),
+  complaint: new Limit("kinds of complaint", leading),
+  request: new Limit("kinds of request", leading),
+  praise: new Limit("kinds of praise", leading),
 };
 
 const originalKey = (mention) => `${mention.polarity} ${mention.original.key_point}`;
