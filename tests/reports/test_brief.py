@@ -16,7 +16,7 @@ PRIVATE = "<b>ann.o'neil@post.example or +44 (0)20 7946 0321</b>"
 @pytest.fixture(autouse=True)
 def no_encoder(monkeypatch):
     monkeypatch.setattr(
-        "spectral_absa.reports.changes.are_firm", lambda said, _: [True] * len(said)
+        "spectral_absa.reports.confounds.are_firm", lambda said, _: [True] * len(said)
     )
 
 

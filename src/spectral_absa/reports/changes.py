@@ -1,18 +1,13 @@
 """What the latest update's reviews complain of, against those before: new, grown or gone."""
 
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from ..data.language import looks_foreign
-from ..errors import ModelError
-from ..topics.clauses import clauses_of
-from ..topics.recovery import are_firm
 from .confounds import Confounds
 from .contrasts import Contrast, Segment, Subject, all_contrasts, significant
-from .reviews import NO_KEY_POINT, Reviews
+from .reviews import Reviews
 
 FEWEST_REVIEWS = 3
 """That a complaint needs to be tested, and in the update to be worth watching."""
@@ -54,35 +49,11 @@ def find_changes(
         subject = contrast.subject
         if subject in sure or _direction(contrast) != _direction(with_last[subject]):
             continue
-        if not confounds.explain(contrast) and not rests_on_examples(contrast, reviews):
+        if not confounds.explain(contrast):
             sure[subject] = Change(_word(contrast, with_all[subject]), contrast)
     rises = (x for x in with_all.values() if x.subject not in sure and x.is_higher)
-    watched = _watched((x for x in rises if with_last[x.subject].is_higher), reviews)
+    watched = _watched((x for x in rises if with_last[x.subject].is_higher), confounds)
     return [*sure.values(), *(Change(WATCH, contrast) for contrast in watched)]
-
-
-def rests_on_examples(contrast: Contrast, reviews: Reviews) -> bool:
-    """Whether a change in updated results may only show when its key points were discovered.
-
-    A key point's examples belong to it however loosely they fit, and other statements must fit
-    well. So a change must hold among the members that fit well.
-    """
-    is_at_risk = bool(reviews.latest_update) and not contrast.segment.column
-    return is_at_risk and _among_the_firm(contrast, reviews).p > contrast.limit
-
-
-def _among_the_firm(contrast: Contrast, reviews: Reviews) -> Contrast:
-    (by, name), mentions, firm = contrast.subject, reviews.mentions, set()
-    own = mentions[(mentions[by] == name) & (mentions["polarity"] < 0)]
-    for title, members in own.groupby("key_point"):
-        numbers = members["review"].to_numpy()
-        if title != NO_KEY_POINT:
-            records = [reviews.records[number] for number in numbers]
-            said = [clauses_of(x)[n] for x, n in zip(records, members["number"], strict=True)]
-            with suppress(ModelError):  # saved results still give a report without the encoder
-                numbers = numbers[are_firm(said, [looks_foreign(x["text"]) for x in records])]
-        firm.update(numbers.tolist())
-    return all_contrasts([contrast.segment], {contrast.subject: firm}, fewest=1)[0]
 
 
 def _direction(contrast: Contrast) -> int:
@@ -99,10 +70,10 @@ def _word(contrast: Contrast, with_all: Contrast) -> str:
     return FELL if contrast.complaints else GONE
 
 
-def _watched(rises: Iterable[Contrast], reviews: Reviews) -> list[Contrast]:
+def _watched(rises: Iterable[Contrast], confounds: Confounds) -> list[Contrast]:
     """A problem's first few reviews can't be told from chance, and mustn't be hidden for that."""
     points = (x for x in rises if x.subject.by == "key_point" and x.complaints >= FEWEST_REVIEWS)
     odd = (x for x in points if x.p <= WATCHED or not x.other_complaints)
-    pairs = [(x, _among_the_firm(x, reviews)) for x in odd]
+    pairs = [(x, confounds.among_the_firm(x)) for x in odd]
     pairs.sort(key=lambda pair: (pair[1].p, pair[0].p))
     return [x for x, firm in pairs if firm.is_higher and firm.complaints > 1][:MOST_WATCHED]

@@ -1,33 +1,46 @@
 """Differences that are in the counts, and yet say nothing of what customers meet."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 import scipy  # loads its parts when they are used
 
-from .contrasts import Contrast
-from .reviews import Reviews
+from ..data.language import looks_foreign
+from ..errors import ModelError
+from ..topics.clauses import clauses_of
+from ..topics.recovery import are_firm
+from .contrasts import Contrast, Subject, all_contrasts
+from .reviews import NO_KEY_POINT, Reviews
 
 SAYS_MORE = 0.1
 """The p-value from which one side is taken to say more than the other, whatever the subject."""
 
 
 class Confounds:
-    """Tells a contrast from what longer reviews, several rows a person or a group's name give."""
+    """Tells a contrast from what longer reviews, several rows a person or a group's name give.
+
+    In updated results, it also tells one from what the time of a key point's discovery gives.
+    """
 
     def __init__(self, reviews: Reviews) -> None:
         self.reviews, self.respondents = reviews, reviews.census.respondents
         self.said = np.bincount(reviews.mentions["review"], minlength=len(reviews))
         self.complaints = reviews.mentions[reviews.mentions["polarity"] < 0]
         self._circular: dict[tuple[str, str], bool] = {}
+        self._firm: dict[Subject, set[int]] = {}
 
     def explain(self, contrast: Contrast) -> bool:
         """Whether any of them could have given it."""
         key = contrast.subject.name, contrast.segment.column
         if contrast.segment.column and key not in self._circular:
             self._circular[key] = self._is_circular(*key)
-        return self._circular.get(key) or self.p_value(contrast) > contrast.limit
+        return (
+            self._circular.get(key)
+            or self.p_value(contrast) > contrast.limit
+            or self._rests_on_examples(contrast)
+        )
 
     def p_value(self, contrast: Contrast) -> float:
         """The larger of two: for the share of reviews, and for the share of all that was said.
@@ -45,6 +58,33 @@ class Confounds:
         if scipy.stats.binom.sf(other[higher].sum() - 1, trials, chance) < SAYS_MORE:
             shares.append((own, self.said))
         return max(2 * self._one_tail(*share, higher, lower) for share in shares)
+
+    def among_the_firm(self, contrast: Contrast) -> Contrast:
+        """The same comparison, of only those complaints that fit their key points well."""
+        if (subject := contrast.subject) not in self._firm:
+            self._firm[subject] = self._firm_reviews(subject)
+        return all_contrasts([contrast.segment], {subject: self._firm[subject]}, fewest=1)[0]
+
+    def _rests_on_examples(self, contrast: Contrast) -> bool:
+        """Whether a change in updated results may only show when its key points were discovered.
+
+        A key point's examples belong to it however loosely they fit, and other statements must fit
+        well. So a change must hold among the members that fit well.
+        """
+        is_at_risk = bool(self.reviews.latest_update) and not contrast.segment.column
+        return is_at_risk and self.among_the_firm(contrast).p > contrast.limit
+
+    def _firm_reviews(self, subject: Subject) -> set[int]:
+        own, firm = self.complaints[self.complaints[subject.by] == subject.name], set()
+        for title, members in own.groupby("key_point"):
+            numbers = members["review"].to_numpy()
+            if title != NO_KEY_POINT:
+                records = [self.reviews.records[number] for number in numbers]
+                said = [clauses_of(x)[n] for x, n in zip(records, members["number"], strict=True)]
+                with suppress(ModelError):  # saved results still give a report without the encoder
+                    numbers = numbers[are_firm(said, [looks_foreign(x["text"]) for x in records])]
+            firm.update(numbers.tolist())
+        return firm
 
     def _one_tail(self, hits: np.ndarray, trials: np.ndarray, *sides: np.ndarray) -> float:
         """Fisher's test that the first side has more hits to a trial.

@@ -11,7 +11,7 @@ from ..data.tables.columns import fold
 from ..data.tables.rows import is_value
 from ..data.terms import WHOLE
 from ..topics.entries import OTHER, OVERALL
-from .changes import FELL, GONE, GREW, NEW, WATCH, Change, find_changes, rests_on_examples
+from .changes import FELL, GONE, GREW, NEW, WATCH, Change, find_changes
 from .confounds import Confounds
 from .contrasts import ALPHA, Contrast, Segment, Subject, significant_contrasts
 from .drivers import fit_drivers
@@ -132,12 +132,9 @@ class Findings:
         """For each subject, its surest contrast that nothing else explains."""
         found: dict[Subject, Contrast] = {}
         for contrast in significant_contrasts(segments, self.complaints):
-            if contrast.subject not in found and not self._is_explained(contrast):
+            if contrast.subject not in found and not self.confounds.explain(contrast):
                 found[contrast.subject] = contrast
         return found
-
-    def _is_explained(self, contrast: Contrast) -> bool:
-        return self.confounds.explain(contrast) or rests_on_examples(contrast, self.reviews)
 
     def _counts(self) -> Iterator[Finding]:
         for verb, members, sign in ("faulted", self.faulted, -1), ("praised", self.praised, 1):
