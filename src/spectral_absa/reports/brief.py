@@ -11,11 +11,11 @@ from ..data.files import write_atomically
 from .findings import GENERAL, Finding, percent
 from .masking import masked
 from .overview import HEADINGS, NO_NEWS, Overview, RankedKeyPoint
+from .page_frame import ASSETS
 from .periods import usual_days
 from .quotes import typical_quotes
 from .reviews import Reviews
 
-ASSETS = Path(__file__).parent / "assets"
 POINTS = {"complaint": 5, "request": 3, "praise": 5}
 SECOND_PAGE = 6
 """The requests and points of praise that it has room for. The groups take the room of one."""

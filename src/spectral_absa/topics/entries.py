@@ -1,7 +1,7 @@
 """What a set of topics holds."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 OVERALL = "Overall"
@@ -57,6 +57,11 @@ class Topic(NamedTuple):
         parts = filter(None, (part.strip() for part in self.description.split(",")))
         said = (phrase for point in self.key_points for phrase in point.phrases)
         return list(dict.fromkeys([name, *parts, *self.examples, *said]))
+
+
+def general_last(topics: Iterable[Topic]) -> list[Topic]:
+    """In their order, but with Other and then Overall at the end."""
+    return sorted(topics, key=lambda topic: (topic.name == OVERALL, topic.name == OTHER))
 
 
 def topics_of(mention: Mapping[str, Any]) -> list[str]:

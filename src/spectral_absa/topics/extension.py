@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .discovery import Found, fewest_reviews, find_key_points
-from .entries import OTHER, OVERALL, KeyPoint, Topic
+from .entries import OTHER, OVERALL, KeyPoint, Topic, general_last
 from .grouping import find_bare_topics, find_topics
 from .matching import Matcher
 from .product import find_overall_remarks, product_pattern
@@ -40,7 +40,7 @@ def extended(
         topics[old.name] = old._replace(
             examples=old.examples + new.examples, key_points=old.key_points + new.key_points
         )
-    return sorted(topics.values(), key=lambda topic: (topic.name == OVERALL, topic.name == OTHER))
+    return general_last(topics.values())
 
 
 def usual_remarks(statements: Statements, rows: np.ndarray) -> tuple[str, ...]:

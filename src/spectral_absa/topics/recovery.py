@@ -8,7 +8,7 @@ import numpy as np
 
 from .discovery import CANDIDATES, EXAMPLES, choose_examples
 from .encoder import encode, unit
-from .entries import OTHER, OVERALL, SENTIMENTS, KeyPoint, Topic
+from .entries import OTHER, OVERALL, SENTIMENTS, KeyPoint, Topic, general_last
 from .extension import usual_remarks
 from .matching import JOINS_KEY_POINT, NEAREST
 from .statements import Statements
@@ -39,7 +39,7 @@ def recovered(statements: Statements, labels: Sequence[Mapping[str, Any]]) -> li
         _topic(statements, name, np.unique(loose[name]).astype(int), points[name])
         for name in dict.fromkeys([*points, *loose])
     )
-    return sorted(topics, key=lambda topic: (topic.name == OVERALL, topic.name == OTHER))
+    return general_last(topics)
 
 
 def are_firm(statements: Sequence[str], foreign: Sequence[bool]) -> np.ndarray:

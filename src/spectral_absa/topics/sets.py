@@ -97,7 +97,7 @@ class Topics:
 
     @classmethod
     def discover(
-        cls, records: Records, most: int = MOST_TOPICS, encoder: str | None = None
+        cls, records: Records | Statements, most: int = MOST_TOPICS, encoder: str | None = None
     ) -> "Topics":
         """Find key points in records that were analysed already, and group them into topics.
 
@@ -124,7 +124,7 @@ class Topics:
         """
         statements = Statements(list(records))
         mentions = [mention for record in statements.records for mention in record["mentions"]]
-        found = cls([OVERALL]).extend(statements, most - 1)
+        found = cls.discover(statements, most)
         titles = {str(x["key_point"]) for x in mentions if x.get("key_point")}
         if titles <= {point.title for point in found.key_points}:
             return found

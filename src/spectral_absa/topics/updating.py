@@ -6,14 +6,13 @@ from itertools import compress
 from statistics import fmean
 from typing import Any
 
+from .corrections import Labels
 from .entries import OVERALL, Topic
 from .recovery import recovered
 from .sets import Topics, ready_sets
 from .statements import Statements
 
 Records = Sequence[Mapping[str, Any]]
-Labels = dict[str, str | None]
-"""A mention's `topic` and `key_point`."""
 
 KEYS = "topic", "key_point"
 SAME_SET = 0.8
