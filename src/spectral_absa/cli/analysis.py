@@ -62,6 +62,10 @@ class JobFlags:
 def analyze(
     job: JobFlags,
     model: o.Model = "auto",
+    question: Annotated[
+        str | None, Option(help="What the texts answer. By default a header that is a question.")
+    ] = None,
+    question_column: Annotated[str | None, Option(help="Holds each row's question.")] = None,
     positive_column: Annotated[str | None, Option(help='Answers to "What did you like?".')] = None,
     negative_column: Annotated[
         str | None, Option(help='Answers to "What didn\'t you like?".')
@@ -74,9 +78,15 @@ def analyze(
     ] = None,
 ) -> None:
     """Find the aspects in texts, with the opinion and the sentiment on each."""
-    table = job.table.options(positive_column=positive_column, negative_column=negative_column)
-    if update and job.text is not None:
-        raise ValueError("--update is for files; leave it out with --text")
+    table = job.table.options(
+        question=question,
+        question_column=question_column,
+        positive_column=positive_column,
+        negative_column=negative_column,
+    )
+    for flag, value in ("--update", update), ("--question-column", question_column):
+        if value and job.text is not None:
+            raise ValueError(f"{flag} is for files; leave it out with --text")
     _run(job, table, None, update, name=model, implicit=implicit, implied_opinions=implied_opinions)
 
 
@@ -132,7 +142,7 @@ def _run(
     key_points = screen.shows and job.text is None
     outputs = Outputs(*files, job.topics, job.columns.options(), key_points)
     if job.text is not None:
-        screen.add([analyze_text(job.text, outputs, model, aspects)])
+        screen.add([analyze_text(job.text, outputs, model, aspects, table.question)])
         screen.close(numbered=False)
         return
     ray = RayOptions(job.workers, job.ray_address) if job.engine == "ray" else None

@@ -70,7 +70,8 @@ def _print_mentions(records: list[Any], numbered: bool) -> None:
         for m in record["mentions"]:
             terms = [m[role] and m[role]["text"] for role in ("aspect", "opinion")]
             score = f"{m['score']:.2f}" if "score" in m else None
-            rows.append([number, *terms, m["sentiment"], score, *map(m.get, further)])
+            sentiment = "request" if m.get("request") else m["sentiment"]
+            rows.append([number, *terms, sentiment, score, *map(m.get, further)])
         if not record["mentions"]:
             rows.append([number, f"({record.get('error', 'nothing found')})"])
     header = ["row", "aspect", "opinion", "sentiment", "score", *further]

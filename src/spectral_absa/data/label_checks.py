@@ -33,7 +33,8 @@ def conflicts(records: Placed) -> Iterator[str]:
             terms = [span for span in (mention["aspect"], mention["opinion"]) if span]
             if terms and not mention.get("opinion_implied"):  # a clause may well hold both
                 spans = tuple((span["text"], span["start"]) for span in terms)
-                key = record["text"], spans, mention.get("topic"), record.get("label_style")
+                setting = mention.get("topic"), record.get("label_style"), record.get("question")
+                key = record["text"], spans, *setting
                 given[key].setdefault(mention["sentiment"], place)
     for (_, spans, *_), places in given.items():
         if len(places) > 1:

@@ -26,7 +26,8 @@ FEATURES = Features(
     mentions=List({"aspect": _SPAN, "opinion": _SPAN, "sentiment": Value("string")}),
     opinions=List(_SPAN),
 )
-_OPTIONAL_COLUMNS = dict.fromkeys(FLAGS, Value("bool")) | {"label_style": Value("string")}
+_OPTIONAL_COLUMNS = dict.fromkeys(FLAGS, Value("bool"))
+_OPTIONAL_COLUMNS |= dict.fromkeys(["question", "label_style"], Value("string"))
 
 
 def read_dataset(

@@ -18,7 +18,7 @@ UPDATE = "added_by_update"
 MENTION_KEYS = ("aspect", "opinion", "sentiment", "score", "scores")
 """Any other key of a mention, ours or the user's, is carried along as it is."""
 
-FLAGS = ("implicit_unlabelled", "implied_unlabelled")
+FLAGS = ("implicit_unlabelled", "implied_unlabelled", "requests_unlabelled")
 
 CONFLICT = "conflict"
 """SemEval's label for mixed feelings about an aspect. The benchmarks don't score it."""
@@ -38,6 +38,8 @@ class Mention(TypedDict):
     sentiment: str
     opinion_implied: NotRequired[bool]
     """There is no opinion word, and `opinion` is the clause or sentence that carries it."""
+    request: NotRequired[bool]
+    """It is a wish or a suggestion."""
     topic: NotRequired[str | None]
     key_point: NotRequired[str | None]
     more_topics: NotRequired[list[str]]
@@ -54,6 +56,10 @@ class Record(TypedDict):
     """The record's source doesn't label implicit aspects, so it may hold some unmarked."""
     implied_unlabelled: NotRequired[bool]
     """Likewise for implied opinions."""
+    requests_unlabelled: NotRequired[bool]
+    """Likewise for requests."""
+    question: NotRequired[str]
+    """What the text answers."""
     label_style: NotRequired[str]
     """Which of a model's `styles` the labels follow."""
     teacher_probabilities: NotRequired[list[dict[str, Any]]]
@@ -80,6 +86,16 @@ def has_implied(records: Iterable[Record]) -> bool:
     return any(m.get("opinion_implied") for record in records for m in record["mentions"])
 
 
+def is_request(mention: Mapping[str, Any]) -> bool:
+    """Whether a mention is marked as one, and hasn't been corrected to another sentiment."""
+    return mention.get("request") is True and mention["sentiment"].casefold() == "negative"
+
+
+def has_requests(records: Iterable[Record]) -> bool:
+    """Whether any mention is a request."""
+    return any(is_request(m) for record in records for m in record["mentions"])
+
+
 def labels_implicit(records: Sequence[Record]) -> list[bool]:
     """For each record, whether an implicit aspect in it would have been marked."""
     labelled = has_implicit(records)
@@ -90,6 +106,12 @@ def labels_implied(records: Sequence[Record]) -> list[bool]:
     """For each record, whether an implied opinion in it would have been marked."""
     labelled = has_implied(records)
     return [labelled and not record.get("implied_unlabelled") for record in records]
+
+
+def labels_requests(records: Sequence[Record]) -> list[bool]:
+    """For each record, whether a request in it would have been marked."""
+    labelled = has_requests(records)
+    return [labelled and not record.get("requests_unlabelled") for record in records]
 
 
 def parse_record(raw: object) -> Record:
@@ -112,6 +134,8 @@ def parse_record(raw: object) -> Record:
         "opinions": [_span(text, span) for span in opinions],
     }
     record |= {flag: True for flag in FLAGS if _flag(raw, flag)}
+    if isinstance(question := raw.get("question"), str) and question.strip():
+        record["question"] = question
     return record | ({"label_style": str(raw["label_style"])} if raw.get("label_style") else {})
 
 

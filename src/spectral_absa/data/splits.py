@@ -8,7 +8,7 @@ from typing import Any
 
 from ..text.sentences import split_sentences
 from ..text.spans import Span
-from .records import FLAGS, Entry, Record, has_implicit, has_implied, parse_record
+from .records import FLAGS, Entry, Record, has_implicit, has_implied, has_requests, parse_record
 
 logger = logging.getLogger(__name__)
 
@@ -44,10 +44,10 @@ def by_sentence(records: Iterable[Record]) -> list[Record]:
 def pool(sources: Iterable[Iterable[Record]]) -> list[Record]:
     """Join data sets into one list of records.
 
-    If only some of them label implicit aspects, or implied opinions, the others' records say so.
+    If only some of them label implicit aspects, implied opinions or requests, the others say so.
     """
     parts: list[list[Any]] = [list(source) for source in sources]
-    for flag, has in zip(FLAGS, (has_implicit, has_implied), strict=True):
+    for flag, has in zip(FLAGS, (has_implicit, has_implied, has_requests), strict=True):
         if any(map(has, parts)):
             parts = [part if has(part) else [{**x, flag: True} for x in part] for part in parts]
     return [record for part in parts for record in part]

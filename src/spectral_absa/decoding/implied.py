@@ -51,13 +51,18 @@ def decode_implied(
 
 
 def carrying_clause(
-    words: Sequence[Word], within: range, triplet: Triplet, others: Sequence[Triplet]
+    words: Sequence[Word],
+    within: range,
+    triplet: Triplet,
+    others: Sequence[Triplet],
+    request: range = range(0),
 ) -> Offsets:
     """The words that stand for an implied opinion, out of those `within` a range.
 
     That is its aspect's clause, or the one clause that no other mention has, or else all of them.
+    The words of a `request` are another mention's.
     """
-    turns = [index for index in within if words[index].form.lower() in TURNS]
+    turns = [i for i in within if words[i].form.lower() in TURNS or i in request]
     starts, ends = [within.start, *(turn + 1 for turn in turns)], [*turns, within.stop]
     clauses = [range(first, end) for first, end in zip(starts, ends, strict=True)]
     clauses = [clause for clause in clauses if any(words[i].form.isalnum() for i in clause)]

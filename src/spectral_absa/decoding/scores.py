@@ -1,7 +1,8 @@
-"""The chance that a whole triplet is right, its spans included.
+"""A triplet's score: sigmoid(slope * logit(joint) + bias).
 
-joint = P(sentiment) * the product of P(tag) over the terms' words and their neighbours
-score = sigmoid(slope * logit(joint) + bias)
+It is the chance that the text says this of this. There `joint` is P(the triplet's sentiment) *
+P(the sentence carries that sentiment). With `exact_scores` it is the chance that the spans are
+right too, and the second factor is the product of P(tag) over the terms' words and those beside.
 """
 
 import math
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .tagging import ScoredTriplets, term_words
+from .tagging import Triplet, term_words
 
 EPSILON = 1e-7
 
@@ -24,21 +25,15 @@ def require_finite(*logits: Any) -> None:
         )
 
 
-def rescore(
-    found: ScoredTriplets, confidence: Sequence[float], slope: float, bias: float
-) -> ScoredTriplets:
-    """Calibrate the scores of some triplets.
+def calibrated(joint: float, slope: float, bias: float) -> float:
+    """Platt scaling."""
+    return (1 + math.tanh((slope * logit(joint) + bias) / 2)) / 2
 
-    Args:
-        found: Triplets, each with the probability of its sentiment.
-        confidence: For each word, the probability of the tag that it was given.
-    """
-    rescored = []
-    for triplet, score in found:
-        words = {word + step for word in term_words(triplet) for step in (-1, 0, 1)}
-        joint = score * math.prod(confidence[word] for word in words if 0 <= word < len(confidence))
-        rescored.append((triplet, (1 + math.tanh((slope * logit(joint) + bias) / 2)) / 2))
-    return rescored
+
+def span_probability(triplet: Triplet, confidence: Sequence[float]) -> float:
+    """That a triplet's terms are these very words, given the probability of each word's tag."""
+    words = {word + step for word in term_words(triplet) for step in (-1, 0, 1)}
+    return math.prod(confidence[word] for word in words if 0 <= word < len(confidence))
 
 
 def calibration_key(kind: str, config: Any) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from .implied import decode_implied, present_sentiments
-from .scores import calibration_key, rescore, softmax
+from .requests import decode_request, find_requests
+from .scores import calibrated, calibration_key, sigmoid, softmax, span_probability
 from .tagging import (
     ABSENT,
     ASPECT,
@@ -25,35 +26,47 @@ from .terms import Tagged, tag_sentences
 
 
 def decode_batch(batch: Mapping[str, np.ndarray], config: Any) -> list[ScoredTriplets]:
-    """Each sentence's triplets: the explicit ones, then the implicit, then the implied.
+    """Each sentence's triplets: the explicit ones, the implicit, the implied, then any request's.
 
     Args:
         batch: `word_spans`, and the logits that `TripletOutput` describes.
     """
-    lengths, fits = (
-        (batch["word_spans"][..., 1] > 0).sum(1).tolist(),
-        config.score_calibration or {},
-    )
+    lengths = (batch["word_spans"][..., 1] > 0).sum(1).tolist()
+    fits = config.score_calibration or {}
 
-    def scored(kind: str, triplets: ScoredTriplets, tagged: Tagged) -> ScoredTriplets:
-        fit = fits.get(calibration_key(kind, config), fits.get(kind))
-        return rescore(triplets, tagged.confidence, *fit) if fit else triplets
+    def scored(kind: str, triplets: ScoredTriplets, tagged: Tagged, row: int) -> ScoredTriplets:
+        if not (fit := fits.get(calibration_key(kind, config), fits.get(kind))):
+            return triplets
+
+        def support(triplet: Triplet) -> float:
+            if config.exact_scores:
+                return span_probability(triplet, tagged.confidence)
+            is_apart = config.implied_opinions and kind != "implied"  # which has it already
+            return float(carried[row, triplet.sentiment]) if is_apart else 1
+
+        return [(triplet, calibrated(p * support(triplet), *fit)) for triplet, p in triplets]
 
     def tagged(name: str) -> list[Tagged]:
         return tag_sentences(softmax(batch[name]), lengths, config.term_threshold)
 
     tables = symmetric(softmax(batch["pair_logits"]), config.use_both_triangles)
     implicit_terms = tagged("implicit_logits") if config.implicit_aspects else []
+    carried = sigmoid(batch.get("sentence_logits", np.zeros(0)))
+    requests = find_requests(batch, config)
     pair_up = decode_pairs if config.task == "aesc" else decode_triplets
     sentences = []
     for row, (table, terms) in enumerate(zip(tables, tagged("tag_logits"), strict=True)):
-        found = scored("explicit", pair_up(terms.tags, table), terms)
+        found = scored("explicit", pair_up(terms.tags, table), terms, row)
         if config.implicit_aspects:
             implicit = decode_implicit(implicit_terms[row].tags, table, found)
-            found += scored("implicit", implicit, implicit_terms[row])
+            found += scored("implicit", implicit, implicit_terms[row], row)
         if config.implied_opinions:
             present = present_sentiments(batch["sentence_logits"][row], config)
-            found += scored("implied", decode_implied(terms.tags, table, present, found), terms)
+            implied = decode_implied(terms.tags, table, present, found)
+            found += scored("implied", implied, terms, row)
+        if request := requests[row]:
+            found, asked = decode_request(request, terms.tags, config.request_label, found)
+            found += scored("implied", asked, terms, row)
         sentences.append(found)
     return sentences
 

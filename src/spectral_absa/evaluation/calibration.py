@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,7 +46,9 @@ class Reliability:
 
 
 def reliability(pipeline: AbsaPipeline, records: Iterable[Any]) -> Reliability:
-    """How well a model's scores fit. A triplet is right only as an exact match.
+    """How well a model's scores fit. A triplet is right if the text says this of this.
+
+    For a stored model with `exact_scores`, it is right only as an exact match.
 
     Args:
         pipeline: What `load` gives.
@@ -72,16 +75,18 @@ def calibrate(pipeline: AbsaPipeline, records: Iterable[Any]) -> dict[str, float
     config = pipeline.model.config
     field, fit = config.calibration_field, find_task(config.task).fit_calibration
     unfiltered = replace(pipeline.analyzer, filters=Filters(), topics=None)
-    before = getattr(config, field)
-    setattr(config, field, fit([], config))
-    try:
-        comparison = Comparison(unfiltered, records)
-    finally:
-        setattr(config, field, before)
+    trial = copy(config)
+    if config.exact_scores:  # its other styles' fits mean something else
+        trial.forget_calibration()
+    setattr(trial, field, fit([], trial))
+    unfiltered.processor = type(unfiltered.processor)(pipeline.tokenizer, trial)
+    comparison = Comparison(unfiltered, records)
     if comparison.pairs_only:
         raise ValueError("the data has no opinions, which calibrating triplets needs")
     outcomes = comparison.outcomes()
     if len(outcomes) < ENOUGH_MENTIONS:
         logger.warning("Calibration rests on only %d mentions, and is rough", len(outcomes))
+    if config.exact_scores:
+        config.forget_calibration()
     setattr(config, field, fit(outcomes, config))
     return comparison.scores()

@@ -1,7 +1,7 @@
 """Scoring a model as users run it: raw text through the pipeline, against the original gold."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..data.records import (
     CONFLICT,
     Record,
     has_implied,
+    has_requests,
     labels_implicit,
     labels_implied,
     parse_records,
@@ -20,7 +21,8 @@ from ..pipelines.analyzer import Analyzer
 from ..pipelines.base import AbsaPipeline
 from ..tasks import find_task
 from ..tasks.base import Outcome, offsets
-from .recall import recall_scores
+from .recall import recall_scores, request_scores
+from .substance import on_the_same_thing
 from .topic_scores import topic_scores
 
 logger = logging.getLogger(__name__)
@@ -70,16 +72,19 @@ class Comparison:
             del scores["opinion_f1"]
         if self.pairs_only or (self.finds_aspects and has_implied(self.labelled)):
             scores |= recall_scores(self.answers, self.labelled)
+        if self.finds_aspects and has_requests(self.labelled):
+            scores |= request_scores(self.answers, self.labelled)
         return scores | (
             topic_scores(self.topics, self.answers, self.labelled) if self.topics else {}
         )
 
     def outcomes(self) -> list[Outcome]:
-        """Each predicted mention, with the gold sentiments of its terms."""
+        """Each predicted mention, with the gold sentiments of what its score is about."""
         unscored, outcomes = {CONFLICT} - set(self.config.labels), []
+        matching = self._with_same_terms if self.config.exact_scores else on_the_same_thing
         for answer, record in zip(self.found, self.gold, strict=True):
             for mention in answer["mentions"]:
-                same = (m for m in record["mentions"] if self.terms(m) == self.terms(mention))
+                same = matching(mention, record)
                 outcomes.append(Outcome(mention, {m["sentiment"] for m in same}))
         return [outcome for outcome in outcomes if not outcome.gold & unscored]
 
@@ -87,6 +92,9 @@ class Comparison:
         """The offsets that must match. An implied opinion has none."""
         spans = mention if _is_stated(mention) else {**mention, "opinion": None}
         return tuple(offsets(spans[role]) for role in self.task.TERMS)
+
+    def _with_same_terms(self, mention: Any, record: Any) -> Iterator[Any]:
+        return (m for m in record["mentions"] if self.terms(m) == self.terms(mention))
 
     def _drop_unlabelled(
         self, kind: str, labelled: list[bool], keep: Callable[[Any], bool]

@@ -1,8 +1,11 @@
-"""Recall of complaints and of praise by text, which asks nothing of the spans."""
+"""Complaints, praise and requests by text, which asks nothing of the spans."""
 
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
+
+from ..data.records import has_requests
+from ..tasks.metrics import set_scores
 
 
 def recall_scores(found: Sequence[Any], gold: Sequence[Any]) -> dict[str, float]:
@@ -23,6 +26,12 @@ def recall_scores(found: Sequence[Any], gold: Sequence[Any]) -> dict[str, float]
         ],
     }
     return {name: fmean(hits) for name, hits in results.items() if hits}
+
+
+def request_scores(found: Sequence[Any], gold: Sequence[Any]) -> dict[str, float]:
+    """Precision, recall and F1 of "this text has a request"."""
+    sides = ({i for i, x in enumerate(side) if has_requests([x])} for side in (found, gold))
+    return {f"request_{name}": score for name, score in set_scores(*sides).items()}
 
 
 def _sentiments(record: Any) -> set[str]:

@@ -26,6 +26,8 @@ from .local_ray import refuse_ray_client
 
 logger = logging.getLogger(__name__)
 
+ASKED = "aspects", "mentions", "question"
+"""The columns that a model is given beside the text."""
 PATIENCE = 900
 """Seconds to wait for a cluster that has no worker yet."""
 
@@ -44,7 +46,8 @@ def analyze_dataset(
         dataset: A `ray.data.Dataset`.
         model: A bundled name, a Hub id, or a folder that every machine has at the same path.
             "auto" chooses by each text's language, and adds the column `language`.
-        column: Holds the text. A model that classifies aspects also reads the column `aspects`.
+        column: Holds the text. A model that classifies aspects also reads the column `aspects`, and
+            one that finds them the column `question`.
         workers: Processes of one thread. By default one for each CPU, or with `device="cuda"` GPU.
         **options: For `load`.
     """
@@ -105,12 +108,13 @@ class ColumnWorker(Worker):
     def __call__(self, block: pa.Table) -> pa.Table:
         """The block, with the answers' columns."""
         config, names = self.analyzer.config, block.column_names
-        rows = block.select([x for x in names if x in (self.column, "aspects", "mentions")])
+        rows = block.select([x for x in names if x in (self.column, *ASKED)])
         texts = ("" if text is None else text for text in block[self.column].to_pylist())
         records = self.answer(
             {**row, "text": text} for row, text in zip(rows.to_pylist(), texts, strict=True)
         )
         further = {"opinion_implied": pa.bool_()} if config.implied_opinions else {}
+        further |= {"request": pa.bool_()} if config.requests else {}
         if topics := self.analyzer.topics:
             further |= dict.fromkeys(
                 ["topic", "key_point"][: 1 + bool(topics.key_points)], pa.string()

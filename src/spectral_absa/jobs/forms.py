@@ -1,4 +1,4 @@
-"""Forms that ask "What did you like?" and "What didn't you?": the question gives the sentiment."""
+"""Answers to "What did you like?" and "What didn't you?", for a model that reads no questions."""
 
 import re
 from collections.abc import Iterator

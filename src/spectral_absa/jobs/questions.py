@@ -1,58 +1,59 @@
-"""What a pipeline is asked about each row."""
+"""The survey question that each text of a table answers."""
 
-import json
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..data.formats.mention_rows import label_cells, label_columns, read_span
-from ..data.tables.columns import fold
+from ..data.tables import Table
+from ..data.tables.columns import count_words, filled_cells, fold, names_text, prose_columns
 from ..data.tables.rows import is_blank
-from ..text.spans import find_aspect
 
-Question = Callable[[str, dict[str, Any]], Any]
-"""From a row's text and cells to a pipeline's input."""
-
-
-def whole_text(text: str, cells: dict[str, Any]) -> str:
-    """Ask about the text, whatever else the row holds."""
-    return text
+FOR_SENTIMENT = {"positive": "What did you like?", "negative": "What didn't you like?"}
+"""What `positive_column` and `negative_column` stand for."""
+PROMPT = 4
+"""A header of so many words asks for something, even with no question mark."""
+QUESTION_MARKS = frozenset("?\uff1f\u061f")
 
 
-def about_aspects(terms: Sequence[str], columns: Collection[str]) -> Question:
-    """Search every text for `terms`; without any, take each row's aspects from its own cells."""
-    for term in terms:
-        find_aspect("", term)
-
-    def search(text: str, cells: dict[str, Any]) -> dict[str, Any]:
-        found = {text[start:end] for term in terms for start, end in find_aspect(text, term)}
-        return {"text": text, "aspects": sorted(found)}
-
-    def own(text: str, cells: dict[str, Any]) -> dict[str, Any]:
-        for name, cell in cells.items():
-            if fold(name) == "aspects":
-                return {"text": text, "aspects": _listed(cell)}
-        if "aspect" in label_columns(cells):
-            span = read_span(label_cells(cells), "aspect")
-            return {"text": text, "aspects": [span] if span else []}
-        return {"text": text, "mentions": cells.get("mentions")}
-
-    named = {"aspects", "mentions"} & set(map(fold, columns)) or "aspect" in label_columns(columns)
-    if columns and not terms and not named:
-        raise ValueError("which aspects? Give `aspect`, or add a column 'aspect' or 'aspects'")
-    return search if terms else own
+def answer_columns(table: Table) -> list[str]:
+    """The columns of free text under a question, unless some column is named as the text."""
+    prose = prose_columns(table.sample)
+    return [] if any(map(names_text, prose)) else [x for x in prose if QUESTION_MARKS & set(x)]
 
 
-def _listed(cell: Any) -> Any:
-    """A list as it is, or out of a cell's text: JSON, or terms between commas or semicolons."""
-    if is_blank(cell):
-        return []
-    if not isinstance(cell, str):
-        return cell
-    try:
-        if isinstance(parsed := json.loads(cell), list):
-            return parsed
-    except (ValueError, RecursionError):
-        pass
-    terms = (term.strip(" '\"") for term in re.split(r"[,;|\n]", cell.strip("[] ")))
-    return [term for term in terms if term]
+class Questions:
+    """A row's own cell comes first, then the question that the user gave, and then the header.
+
+    Args:
+        sentiments: Of the columns that were named as positive or negative.
+
+    Attributes:
+        column: The one that holds each row's question, if any.
+    """
+
+    def __init__(self, table: Table, columns: Sequence[str], sentiments: Mapping[str, str]) -> None:
+        given, named = table.options.question, table.options.question_column
+        self.column = table.find(named, "question_column") if named and table.total else None
+        if self.column in columns:
+            raise ValueError(f"{self.column!r} can't hold both the texts and their questions")
+        if not named and not given:
+            self.column = _find_question_column(table, columns)
+        self._fixed = {name: FOR_SENTIMENT[sentiment] for name, sentiment in sentiments.items()}
+        self._usual = {name: given or (name if _asks(name) else None) for name in columns}
+
+    def of(self, column: str, cells: Mapping[str, Any]) -> str | None:
+        """The question that a row answers in one of its text columns."""
+        own = cells.get(self.column) if self.column else None
+        return self._fixed.get(column) or (self._usual[column] if is_blank(own) else str(own))
+
+
+def _asks(header: str) -> bool:
+    return bool(QUESTION_MARKS & set(header)) or count_words(header) >= PROMPT
+
+
+def _find_question_column(table: Table, text_columns: Sequence[str]) -> str | None:
+    """It is named so, and holds words rather than the questions' ids."""
+    for name, cells in filled_cells(table.sample).items():
+        is_named = "question" in fold(name) and not _asks(name) and name not in text_columns
+        if is_named and cells and 2 * sum(_asks(str(cell)) for cell in cells) > len(cells):
+            return name
+    return None

@@ -23,10 +23,10 @@ from ..loading import ModelOptions
 from ..pipelines.analyzer import Analyzer
 from ..reports.summary import Tally
 from .cluster import records_on_ray
+from .inputs import MakeInput, about_aspects, whole_text
 from .job import FileJob
 from .local_ray import ray_session
 from .outputs import Outputs
-from .questions import Question, about_aspects, whole_text
 from .updates import Update
 
 logger = logging.getLogger(__name__)
@@ -90,7 +90,7 @@ def analyze_file(
     with ExitStack() as stack:
         source = stack.enter_context(open_source(file, table.encoding))
         job = FileJob(Table(source, table), ["language"] if model.name in ROUTES else [])
-        question = whole_text if aspects is None else about_aspects(aspects, job.columns)
+        make_input = whole_text if aspects is None else about_aspects(aspects, job.columns)
         if job.sentiments and aspects is not None:
             raise ValueError(
                 "`positive_column` and `negative_column` are for analyze, not classify"
@@ -110,6 +110,11 @@ def analyze_file(
             replace(model, device="cpu") if ray else model, aspects
         )  # Ray has the GPUs
 
+        if table.question or table.question_column:
+            analyzer.note_unread_question()
+        elif job.questions.column and analyzer.config.read_questions:
+            source.note(f"reading each text as an answer to its {job.questions.column!r}")
+
         if path := wanted.progress:
             files = [source.path, *model_files(analyzer.checkpoint)]
             options = replace(model, name="", device=None), model.name in ROUTES
@@ -122,10 +127,10 @@ def analyze_file(
         if len(journal):
             logger.info("Carrying on after row %d of %d", len(journal), job.total)
         if ray and job.total:
-            chunks = _on_ray(job, question, journal, model, ray)
+            chunks = _on_ray(job, make_input, journal, model, ray)
         else:
             engine = partial(analyzer.records, keep_going=True, cache=journal)
-            chunks = job.run(engine, question, journal)
+            chunks = job.run(engine, make_input, journal)
         try:
             types = {job.names[x]: kind for x, kind in job.table.types.items() if x in job.names}
             if merged:
@@ -148,7 +153,11 @@ def analyze_file(
 
 
 def analyze_text(
-    text: str, outputs: Outputs, model: ModelOptions, aspects: Sequence[str] | None = None
+    text: str,
+    outputs: Outputs,
+    model: ModelOptions,
+    aspects: Sequence[str] | None = None,
+    question: str | None = None,
 ) -> dict[str, Any]:
     """As `analyze_file`, for one text, which must hold the `aspects`. Returns its record."""
     outputs.check()
@@ -156,7 +165,8 @@ def analyze_text(
     if aspects is not None and not aspects:
         raise ValueError("which aspects? Give `aspect`, or let `analyze` find them")
     analyzer = _open(model, aspects)
-    [record] = outputs.with_topics(analyzer.records([{"text": text, "aspects": aspects}]))
+    found = analyzer.records([{"text": text, "aspects": aspects}], question=question)
+    [record] = outputs.with_topics(found)
     outputs.write([record], "Text", analyzer.config.labels)
     _note_languages(model, analyzer, looks_foreign(text), "The text is")
     return record
@@ -198,12 +208,12 @@ def _open(model: ModelOptions, aspects: Any) -> Analyzer:
 
 
 def _on_ray(
-    job: FileJob, question: Question, journal: Journal, model: ModelOptions, ray: RayOptions
+    job: FileJob, make_input: MakeInput, journal: Journal, model: ModelOptions, ray: RayOptions
 ) -> Iterator[list[dict[str, Any]]]:
     with ray_session(ray.address, cpus=ray.workers):
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         engine = partial(records_on_ray, model=model, workers=ray.workers)
-        yield from job.run_at_once(engine, question, journal)
+        yield from job.run_at_once(engine, make_input, journal)
 
 
 def _follow(

@@ -11,7 +11,7 @@ from transformers import AutoConfig, PreTrainedConfig
 from ..pipelines.config import SENTIMENTS, InferenceConfig
 from ..text.own_words import TEXT_RULES
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def refuse_unknown(keys: Iterable[str], known: Iterable[str]) -> None:

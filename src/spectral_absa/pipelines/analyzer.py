@@ -1,5 +1,6 @@
 """A model that is ready for raw text. Pipelines, file jobs, Ray and the server all run this."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -96,6 +97,7 @@ class Analyzer:
         keep_going: bool = False,
         cache: Any = None,
         aspects: Any = None,
+        question: str | None = None,
         truncation: Any = None,
         num_workers: int | None = None,
         **filters: Any,
@@ -108,19 +110,29 @@ class Analyzer:
             keep_going: Give a faulty input a record with an `error`, rather than raise.
             cache: A dict or the like, with which a sentence that recurs is run only once.
             aspects: The aspects to answer about, in every input.
+            question: What the texts answer, for those that have no `question` of their own.
             truncation: Changes nothing: a text of any length is read whole.
             num_workers: Changes nothing: the model already uses every core.
             **filters: `min_score` leaves out mentions that score lower, `implicit=False` those
                 whose aspect is implicit, and `implied_opinions=False` those with no opinion word.
         """
         keep = replace(self.filters, **{k: x for k, x in filters.items() if x is not None}).keep
+        if question:
+            self.note_unread_question()
         is_frame, inputs = hasattr(inputs, "columns"), _listed(inputs)
         size, inputs = 4 * CHUNK if isinstance(inputs, list) else CHUNK, iter(inputs)
         while items := list(islice(inputs, size)):
-            records = self.analyze(items, aspects, keep_going, cache, batch_size)
+            asked = [_answering(item, question) for item in items] if question else items
+            records = self.analyze(asked, aspects, keep_going, cache, batch_size)
             records = [x | {"mentions": list(filter(keep, x["mentions"]))} for x in records]
             records = self.topics.assign(records, adapt=False) if self.topics else records
             yield from map(_with_columns, items, records) if is_frame else records
+
+    def note_unread_question(self) -> None:
+        """Tell a user who gave a question if this model passes over it."""
+        if not self.config.read_questions:
+            note = "This model reads no questions, and takes each answer by itself"
+            logging.getLogger(__name__).warning(note)
 
     def analyze(
         self, items: list[Any], aspects: Any, keep_going: bool, cache: Any, batch_size: int | None
@@ -175,6 +187,12 @@ class Analyzer:
             return {"text": document.text, "mentions": [], "error": document.error}
         own = list(islice(predictions, len(document.passages)))
         return self.processor.postprocess(document, own)
+
+
+def _answering(item: Any, question: str) -> Any:
+    if not isinstance(item, Mapping):
+        return {"text": item, "question": question}
+    return item if isinstance(item.get("question"), str | list) else {**item, "question": question}
 
 
 def _with_columns(row: dict[str, Any], record: dict[str, Any]) -> dict[str, Any]:

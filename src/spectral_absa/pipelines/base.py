@@ -82,7 +82,8 @@ class AspectSentimentPipeline(AbsaPipeline):
 class TripletExtractionPipeline(AbsaPipeline):
     """Takes a text, or a record with `text`, and finds what it says about what.
 
-    With `aspects=[...]` in the call, it gives only what is said about those.
+    With `aspects=[...]` in the call, it gives only what is said about those. With
+    `question="..."`, or a record's own `question`, it reads the text as an answer to that.
     """
 
     processor_class = TripletProcessor

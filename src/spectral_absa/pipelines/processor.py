@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from ..text.inputs import Arrays, Features
+from ..text.questions import Question
 from ..text.sentences import Offsets
 from .batching import Prediction
 
@@ -17,12 +18,14 @@ class Document:
     Attributes:
         passages: Each one's model input, and what `postprocess` needs to know about it.
         aspects: The characters that the answer should be about, if not all.
+        question: What the text answers, if the model reads that.
         error: Why the text can't be analysed.
     """
 
     text: Any
     passages: list[tuple[Features, Any]] = field(default_factory=list)
     aspects: list[Offsets] | None = None
+    question: Question = None
     error: str | None = None
 
 
@@ -56,3 +59,23 @@ def text_of(item: Any) -> str:
     if not isinstance(text, str):
         raise ValueError(f"a text must be a string, not {text!r:.60}")
     return text
+
+
+def question_of(item: Any) -> Question:
+    """The `question` of an input, if it has one. A question's number, or an empty cell, is none."""
+    question = item.get("question") if isinstance(item, Mapping) else None
+    match question:
+        case str():
+            return question
+        case None | int() | float():
+            return None
+        case [*parts] if all(_is_part(part) for part in parts):
+            return sorted(parts, key=lambda part: part[0])
+    raise ValueError(f"a question must be a string, not {question!r:.60}")
+
+
+def _is_part(part: Any) -> bool:
+    match part:
+        case [int(), str() | None]:
+            return True
+    return False

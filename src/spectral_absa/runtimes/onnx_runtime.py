@@ -71,9 +71,9 @@ class StoredTokenizer:
     def __len__(self) -> int:
         return self.core.get_vocab_size()
 
-    def __call__(self, text: str, **options: Any) -> dict[str, Any]:
+    def __call__(self, text: str, pair: str | None = None, **options: Any) -> dict[str, Any]:
         """The ids, their offsets, and which are special."""
-        encoded = self.core.encode(text)
+        encoded = self.core.encode(text, pair)
         return {
             "input_ids": encoded.ids,
             "offset_mapping": encoded.offsets,

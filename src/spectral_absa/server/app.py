@@ -29,6 +29,7 @@ class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     aspects: list[Input] | None = None
+    question: str | None = None
     min_score: float | None = Field(None, ge=0, le=1)
     implicit: bool | None = None
     implied_opinions: bool | None = None

@@ -16,11 +16,12 @@ from .table_rows import TABLE_DEFAULTS, Target, character_rows, table_rows
 
 CONFIG = PairTableTripletConfig
 MODEL = PairTableTripletModel
-SETTINGS: dict[str, Any] = {"task": "aesc", "implicit_aspects": False, "implied_opinions": False}
+SETTINGS: dict[str, Any] = {"task": "aesc"}
+SETTINGS |= dict.fromkeys(["implicit_aspects", "implied_opinions", "requests"], False)
 TERMS = ("aspect",)
 UNSCORED = frozenset({CONFLICT})
 OTHER_OUTPUTS = 1  # "not a pair"
-DEFAULTS = TABLE_DEFAULTS._replace(from_teacher=("term_threshold",))
+DEFAULTS = TABLE_DEFAULTS._replace(from_teacher=("term_threshold", "read_questions"))
 
 fit_calibration = fit_slopes
 compute_metrics = compute_aesc_metrics

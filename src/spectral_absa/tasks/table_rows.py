@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from ..data.records import Record, labels_implicit, labels_implied
+from ..data.records import Record, is_request, labels_implicit, labels_implied, labels_requests
 from ..decoding.tagging import (
     ASPECT,
     IMPLICIT,
@@ -70,10 +70,19 @@ def table_rows(
 ) -> Iterator[Features]:
     """A labelled input for each passage."""
     table_inputs = TableInputs(tokenizer, config)
-    labelled = zip(records, labels_implicit(records), labels_implied(records), strict=True)
+    labelled = labels_implicit(records), labels_implied(records), labels_requests(records)
     has_teacher = any("teacher_probabilities" in record for record in records)
-    for record, implicit_labelled, implied_labelled in labelled:
-        inputs = table_inputs(record["text"])
+    for record, implicit_labelled, implied_labelled, requests_labelled in zip(
+        records, *labelled, strict=True
+    ):
+        inputs = table_inputs(record["text"], record.get("question"))
+        if record.get("question") and not config.read_questions:
+            lost["the question isn't read (see the setting read_questions)"] += 1
+        requests = list(filter(is_request, record["mentions"]))
+        if not config.requests and config.implied_opinions:
+            lost.update(
+                ["a request counts as a complaint (see the setting requests)"] * len(requests)
+            )
         own = targets(record, config)
         labels = _passage_labels(own, [passage for _, passage in inputs], config, lost)
         is_partial = any(target.is_partial and not target.obstacle for target in own)
@@ -81,6 +90,9 @@ def table_rows(
         soft_labels = soft_labels if len(soft_labels) == len(inputs) else [{}] * len(inputs)
         for (features, passage), triplets, soft in zip(inputs, labels, soft_labels, strict=True):
             features |= _soft_labels(soft, len(passage.words), config) if has_teacher else {}
+            if config.requests:
+                known = requests if requests_labelled else None
+                features["request_targets"] = _request_targets(passage, known, soft)
             lost.update(["a term overlaps another"] * _untagged(triplets, len(passage.words)))
             if is_partial:
                 triplets.append(OPINIONS_UNLABELLED)
@@ -103,6 +115,19 @@ def _soft_labels(soft: dict[str, Any], words: int, config: PairTableTripletConfi
             [0, 0] if x is None else [PER_MILLE - x, x] for x in present
         ],
     }
+
+
+def _request_targets(
+    passage: Passage, requests: list[Any] | None, soft: dict[str, Any]
+) -> list[list[int]]:
+    """For each word, the shares of lying outside a request and in one. Both are 0 if unknown."""
+    if len(soft.get("requests", ())) == len(passage.words):
+        return [[PER_MILLE - share, share] for share in soft["requests"]]
+    if requests is None:
+        return [[0, 0]] * len(passage.words)
+    spans = (offsets(x[role]) for x in requests for role in ("aspect", "opinion") if x[role])
+    inside = {word for span in spans for word in range(*words_under(passage.words, span))}
+    return [[0, 1] if word in inside else [1, 0] for word in range(len(passage.words))]
 
 
 def _passage_labels(

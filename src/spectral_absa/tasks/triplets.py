@@ -21,7 +21,10 @@ TERMS = ("aspect", "opinion")
 UNSCORED: frozenset[str] = frozenset()
 OTHER_OUTPUTS = 1  # "not a pair"
 DEFAULTS = TABLE_DEFAULTS._replace(
-    from_teacher=("implicit_aspects", "implied_opinions", "implied_thresholds", "term_threshold")
+    from_teacher=(
+        *("implicit_aspects", "implied_opinions", "requests", "read_questions"),
+        *("implied_thresholds", "term_threshold", "request_threshold"),
+    )
 )
 
 fit_calibration = fit_slopes

@@ -12,6 +12,7 @@ import numpy as np
 from .headings import with_headings
 from .own_words import own_words
 from .passages import Passage, cut_passages, read_sentences, words_under
+from .questions import Question, question_at, question_ids
 from .sentences import Offsets
 
 Features = dict[str, Any]
@@ -73,8 +74,8 @@ class TableInputs:
         self.tokenizer, self.config = tokenizer, config
         self.vocabulary = {word: i for i, word in enumerate(config.word_vocabulary or [])}
 
-    def __call__(self, text: str) -> list[tuple[Features, Passage]]:
-        """Each passage's input, and the passage."""
+    def __call__(self, text: str, question: Question = None) -> list[tuple[Features, Passage]]:
+        """Each passage's input, and the passage. Only some models read the `question`."""
         rules = self.config.text_rules
         text = own_words(text, rules)
         sentences = read_sentences(text, self.config)
@@ -83,7 +84,9 @@ class TableInputs:
         for words, heading in (
             with_headings(text, sentences) if headed else zip(sentences, repeat(0))
         ):
-            passages = cut_passages(words, self.tokenizer, self.config)
+            asked = self.config.read_questions and question_at(question, words[heading].start)
+            ending = question_ids(asked, self.tokenizer, self.config) if asked else None
+            passages = cut_passages(words, self.tokenizer, self.config, ending)
             before, _ = words_under(passages[0].words, words[heading][:2])
             passages[0].heading = min(before, len(passages[0].words) - 1)
             inputs += [(self._features(passage), passage) for passage in passages]

@@ -54,8 +54,13 @@ def read_sentences(text: str, config: Any) -> list[list[Word]]:
     return [[word for sentence in sentences for word in sentence]]
 
 
-def cut_passages(words: Sequence[Word], tokenizer: Any, config: Any) -> list[Passage]:
-    """Tokenize a sentence; if it is too long, cover it with windows that overlap by half."""
+def cut_passages(
+    words: Sequence[Word], tokenizer: Any, config: Any, ending: list[int] | None = None
+) -> list[Passage]:
+    """Tokenize a sentence; if it is too long, cover it with windows that overlap by half.
+
+    An `ending` takes the place of the special tokens that close each window.
+    """
     text, offsets = spell(words)
     encoded = tokenizer(
         text,
@@ -68,7 +73,7 @@ def cut_passages(words: Sequence[Word], tokenizer: Any, config: Any) -> list[Pas
     body = [i for i, special in enumerate(encoded["special_tokens_mask"]) if not special]
     if not body:  # the tokenizer drops every character
         return [Passage(words, ids, [(0, 1)] * len(words), range(len(words)))]
-    before, after = ids[: body[0]], ids[body[-1] + 1 :]
+    before, after = ids[: body[0]], ending or ids[body[-1] + 1 :]
     pieces = _align(offsets, [encoded["offset_mapping"][i] for i in body])
     if config.text_rules > 1:
         words, pieces = _join_letters(words, pieces)

@@ -84,7 +84,7 @@ def distill(
 
     Args:
         teacher: A model's name, or a `Teacher`.
-        texts: Strings, or records with `text` and, for a classifier, perhaps `aspects`.
+        texts: Strings, or records with `text` and perhaps `question`, or a classifier's `aspects`.
         student: A trained model to go on from, such as a bundled fast one, in `encoder`'s place.
         data: Labelled records to learn from as well. Their labels win over the teacher's.
         probabilities: Learn from the teacher's doubts too. False takes its answers for certain.
@@ -116,6 +116,7 @@ def distill(
         for record, answer in zip(labelled, journal, strict=True):
             if "teacher_probabilities" in answer:
                 record["teacher_probabilities"] = answer["teacher_probabilities"]
+                record["question"] = answer.get("question", "")  # also one for joined answers
         logger.info("The teacher gave %d labels", sum(len(r["mentions"]) for r in labelled))
         return train(
             task,
@@ -140,15 +141,15 @@ def _student_settings(config: Any, is_new: bool) -> Settings:
 
 
 def _new_items(texts: Iterable[Any], labelled: list[Record]) -> list[dict[str, Any]]:
-    """Each question once, and none about a text that has labels: dev data must stay unseen."""
+    """Each input once, and none about a text that has labels: dev data must stay unseen."""
     known = {"", *(sentence_key(record["text"]) for record in labelled)}
     items, total = {}, 0
     for item in texts:
         total += 1
-        aspects = item.get("aspects") if isinstance(item, Mapping) else None
-        question = {"text": text_of(item)} | ({"aspects": aspects} if aspects else {})
-        if sentence_key(question["text"]) not in known:
-            items[repr(question)] = question
+        fields = item if isinstance(item, Mapping) else {}
+        asked = {key: fields[key] for key in ("aspects", "question") if fields.get(key)}
+        if sentence_key(text := text_of(item)) not in known:
+            items[text, repr(asked)] = {"text": text, **asked}
     if not items:
         raise ValueError("there is no text to label, other than that of the labelled data")
     if total > len(items):

@@ -21,7 +21,7 @@ RECIPES = {file.stem: file for file in Path(__file__).parent.glob("recipes/*.tom
 
 _ARGUMENTS = {field.name: field.type for field in dataclasses.fields(AbsaTrainingArguments)}
 _SET_ELSEWHERE = {"output_dir", "task", "encoder_config", "format_version", "base_encoder"}
-_SET_ELSEWHERE |= {"score_temperature", "score_calibration"}
+_SET_ELSEWHERE |= {"score_temperature", "score_calibration", "exact_scores"}
 
 
 def read_recipe(recipe: str | Path) -> Settings:

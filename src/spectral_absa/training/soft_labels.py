@@ -27,7 +27,7 @@ class AspectTeacher(AspectProcessor):
 
 
 class TripletTeacher(TripletProcessor):
-    """Gives each record `teacher_probabilities`: by passage, of the `tags` and of the `sentence`.
+    """Gives each record `teacher_probabilities`: by passage, of `tags`, `requests` and `sentence`.
 
     The table is too large to keep, so a student learns its cells from the triplets.
     """
@@ -39,14 +39,19 @@ class TripletTeacher(TripletProcessor):
         if self.config.implicit_aspects:
             implicit = softmax(batch["implicit_logits"])
         sentences = sigmoid(batch.get("sentence_logits", np.zeros((len(terms), 0))))
-        rows = super().decode(batch), _rounded(np.dstack([terms, implicit])), _rounded(sentences)
-        return [x | {"tags": tags, "sentence": own} for x, tags, own in zip(*rows, strict=True)]
+        requests = sigmoid(batch.get("request_logits", np.zeros((len(terms), 0))))
+        shares = map(_rounded, [np.dstack([terms, implicit]), requests, sentences])
+        return [
+            prediction | dict(zip(["tags", "requests", "sentence"], own, strict=True))
+            for prediction, *own in zip(super().decode(batch), *shares, strict=True)
+        ]
 
     def postprocess(self, document: Document, predictions: list[Prediction]) -> dict[str, Any]:
         """The usual record, with the probabilities."""
         probabilities = [
             {
                 "tags": prediction["tags"][: len(passage.words)],
+                "requests": prediction["requests"][: len(passage.words)],
                 "sentence": dict(zip(self.config.labels, prediction["sentence"], strict=False)),
             }
             for (_, passage), prediction in zip(document.passages, predictions, strict=True)

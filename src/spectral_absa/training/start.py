@@ -69,6 +69,8 @@ def start_from_model(
         labels = model.config.labels
     if settings.get("implicit_aspects") is False:
         settings = {"implied_opinions": False, **settings}
+    if settings.get("implied_opinions") is False:
+        settings = {"requests": False, **settings}
     try:
         return Start(adapt(model, labels, **find_task(task).SETTINGS | settings), tokenizer)
     except StrictDataclassError as error:

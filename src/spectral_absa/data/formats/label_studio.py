@@ -17,6 +17,7 @@ from ..tables.rows import Row
 
 ROLES = ("aspect", "opinion")
 IMPLIED = "implied opinion"
+REQUEST = "request (implied opinion)"
 
 _ROLE_WORDS = re.compile(
     r"(?<![a-z])(aspect|target|feature|opinion|implied|term|word|phrase|expression|span)s?(?![a-z])",
@@ -60,7 +61,8 @@ def parse_task(task: Row, column: str | None = None) -> dict[str, Any]:
         raise ValueError("its annotations disagree; mark one as ground truth, or delete the rest")
     unpaired = [mention["opinion"] for mention in first if mention["sentiment"] is None]
     mentions = [mention for mention in first if mention["sentiment"] is not None]
-    return {"text": text, "mentions": mentions, "opinions": unpaired}
+    question = task.cells["data"].get("question")
+    return {"text": text, "question": question, "mentions": mentions, "opinions": unpaired}
 
 
 def _is_skipped(annotation: Any) -> bool:
@@ -118,7 +120,8 @@ def _mention(
         "opinion_implied": opinion.says("implied"),
     }
     topics = aspect.topics or opinion.topics or topics
-    further = {"topic": topics and topics[0], "more_topics": topics[1:]}
+    further: dict[str, Any] = {"topic": topics and topics[0], "more_topics": topics[1:]}
+    further |= {"request": REQUEST in opinion.labels}
     sentiment = {"sentiment": sentiments[0] if sentiments else None}
     return mention | sentiment | {key: value for key, value in further.items() if value}
 
@@ -126,7 +129,9 @@ def _mention(
 def _sentiments(labels: list[str]) -> list[str]:
     """What labels say beyond a region's role: nothing, if they are like "Aspect Term"."""
     rests = (
-        _ROLE_WORDS.sub("", x).strip(" _-:/()") if _ROLE_WORDS.search(x) else x for x in labels
+        _ROLE_WORDS.sub("", x).strip(" _-:/()") if _ROLE_WORDS.search(x) else x
+        for x in labels
+        if x != REQUEST
     )
     return list(filter(None, rests))
 

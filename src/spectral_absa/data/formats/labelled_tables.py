@@ -10,7 +10,7 @@ from ...text.spans import text_order
 from ..label_checks import conflicts, typos
 from ..records import Checked, Entry, Parser, Record, collect_records, placed_records
 from ..tables import Row, Table
-from ..tables.columns import find_text_column, listing
+from ..tables.columns import find_text_column, fold, listing
 from ..tables.rows import is_blank
 from .label_studio import is_task, is_unannotated, parse_task
 from .mention_rows import label_columns, unflatten
@@ -71,12 +71,16 @@ def _has_mention_columns(columns: Iterable[str]) -> bool:
 
 def _parse_mention_row(row: Row, table: Table) -> dict[str, Any]:
     text = row.cells.get(table.text_column)
-    record = unflatten("" if text is None else str(text), row.cells)
+    record = unflatten("" if text is None else str(text), row.cells) | _question(row)
     return record | {"error": row.cells.get("error")} if "row" in row.cells else record
 
 
 def _parse_result_row(row: Row, fields: list[str]) -> dict[str, Any]:
-    return row_record(row, fields) | {"error": row.cells.get("error")}
+    return row_record(row, fields) | _question(row) | {"error": row.cells.get("error")}
+
+
+def _question(row: Row) -> dict[str, Any]:
+    return {"question": {fold(name): cell for name, cell in row.cells.items()}.get("question")}
 
 
 def _row_records(rows: list[Row], parse: Parser) -> list[Record]:
@@ -95,10 +99,11 @@ def _without_slips(
 
 
 def _merge(rows: list[Record]) -> list[Record]:
-    """Join the rows of each text, wherever they stand."""
-    merged: dict[str, Any] = {}
+    """Join the rows of each text and question, wherever they stand."""
+    merged: dict[Any, Any] = {}
     for row in rows:
-        record = merged.setdefault(row["text"], {**row, "mentions": [], "opinions": []})
+        key = row["text"], row.get("question")
+        record = merged.setdefault(key, {**row, "mentions": [], "opinions": []})
         record["mentions"] += [m for m in row["mentions"] if m not in record["mentions"]]
         record["opinions"] += [o for o in row["opinions"] if o not in record["opinions"]]
     for record in merged.values():

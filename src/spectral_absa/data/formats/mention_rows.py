@@ -24,6 +24,7 @@ _SYNONYMS = {
     "opinion_start": ("opinionstart",),
     "opinion_end": ("opinionend",),
     "opinion_implied": ("opinionimplied",),
+    "request": ("request",),
     "topic": ("topic",),
 }
 
@@ -78,6 +79,8 @@ def unflatten(text: str, cells: Mapping[str, Any]) -> dict[str, Any]:
     mention = {"aspect": aspect, "opinion": opinion, "sentiment": sentiment}
     if "opinion_implied" in labels:
         mention["opinion_implied"] = read_flag("opinion_implied", labels["opinion_implied"])
+    if _TRUTHS.get(str(labels.get("request")).strip().lower()):  # else it may be a user's column
+        mention["request"] = True
     if "topic" in labels:
         mention["topic"] = labels["topic"]
     return {"text": text, "mentions": [mention]}

@@ -24,7 +24,9 @@ class TableOptions:
         encoding: Of a text file.
         quotes: Whether quotes in delimited text enclose cells. False takes them for text.
         positive_column: A form's answer to "What did you like?".
-        negative_column: Its answer to "What didn't you?".
+        negative_column: Its answer to "What didn't you like?".
+        question: What the texts answer. By default a header that is a question.
+        question_column: Holds each row's question. By default one with that word in its name.
     """
 
     column: str | Sequence[str] | None = None
@@ -35,6 +37,8 @@ class TableOptions:
     quotes: bool | None = field(default=None, repr=False)
     positive_column: str | None = field(default=None, repr=False)
     negative_column: str | None = field(default=None, repr=False)
+    question: str | None = field(default=None, repr=False)
+    question_column: str | None = field(default=None, repr=False)
 
     @property
     def columns(self) -> list[str]:

@@ -92,9 +92,9 @@ class Table:
             self.source.note(f"reading the texts in {column!r} (see `column`)")
         return column
 
-    def find(self, wanted: str) -> str:
+    def find(self, wanted: str, flag: str = "column") -> str:
         """The column that a user named, by its name or by the end of a dotted path."""
-        return find_column(self.columns, wanted, "column", self.source.name)
+        return find_column(self.columns, wanted, flag, self.source.name)
 
     def _read(self) -> Iterator[Row]:
         if not is_archive(self.source):

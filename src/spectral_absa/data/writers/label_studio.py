@@ -6,7 +6,8 @@ from typing import Any
 from xml.sax.saxutils import quoteattr
 
 from ..files import write_atomically
-from ..formats.label_studio import IMPLIED, ROLES
+from ..formats.label_studio import IMPLIED, REQUEST, ROLES
+from ..records import is_request
 from .json_files import Records, write_json
 
 _CONFIG = """<View>
@@ -30,7 +31,7 @@ def write_tasks(records: Records, path: Path, labels: Sequence[str]) -> None:
 
     config = _CONFIG.format(
         relations=tags("Relation", labels),
-        roles=tags("Label", [*ROLES, IMPLIED]),
+        roles=tags("Label", [*ROLES, IMPLIED, REQUEST]),
         choices=tags("Choice", labels),
     )
     with write_atomically(path.with_suffix(".xml")) as draft:
@@ -42,8 +43,7 @@ def _task(record: dict[str, Any]) -> dict[str, Any]:
     regions: dict[str, dict[str, Any]] = {}
     sentiments = []
     for mention in record["mentions"]:
-        roles = {"aspect": mention["aspect"]}
-        roles[IMPLIED if mention.get("opinion_implied") else "opinion"] = mention["opinion"]
+        roles = {"aspect": mention["aspect"], _role_of_opinion(mention): mention["opinion"]}
         own = mention["sentiment"] if not all(roles.values()) else ""  # a clause may hold two
         keys = [_region(regions, role, span, own) for role, span in roles.items() if span]
         if len(keys) == 2:
@@ -61,7 +61,14 @@ def _task(record: dict[str, Any]) -> dict[str, Any]:
         "score": score,
         "result": [*regions.values(), *sentiments],
     }
-    return {"data": {"text": record["text"]}, "predictions": [prediction]}
+    data = {key: record[key] for key in ("text", "question") if key in record}
+    return {"data": data, "predictions": [prediction]}
+
+
+def _role_of_opinion(mention: dict[str, Any]) -> str:
+    if mention.get("opinion_implied"):
+        return REQUEST if is_request(mention) else IMPLIED
+    return "opinion"
 
 
 def _region(

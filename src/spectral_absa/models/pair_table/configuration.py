@@ -20,10 +20,11 @@ class PairTableTripletConfig(AbsaConfig):
     sub_configs: ClassVar = {"encoder_config": AutoConfig}
     keys_to_ignore_at_inference: ClassVar = [
         *("tag_logits", "pair_logits", "implicit_logits", "sentence_logits"),
-        *("hidden_states", "attentions"),
+        *("request_logits", "hidden_states", "attentions"),
     ]
     purpose = "finds aspects in raw text, with what is said of them"
     calibration_field = "score_calibration"
+    former_defaults: ClassVar = AbsaConfig.former_defaults | {"exact_scores": True}
 
     encoder_config: dict | PreTrainedConfig | None = None
     task: Literal["triplets", "aesc"] = "triplets"
@@ -66,6 +67,10 @@ class PairTableTripletConfig(AbsaConfig):
     """Also find opinions on no named aspect ("Works great!")."""
     implied_opinions: bool = False
     """Also find statements with no opinion word ("The lift never came")."""
+    requests: bool = False
+    """Tell wishes and suggestions from other implied opinions. It needs the label "negative"."""
+    read_questions: bool = False
+    """Read an answer together with its `question`."""
 
     # Loss
     pair_loss_weight: float | int = 0.5
@@ -82,9 +87,18 @@ class PairTableTripletConfig(AbsaConfig):
     implied_thresholds: dict[str, float | int] | None = None
     """By label, how probable a sentence's sentiment must be to give an implied opinion. It is 0.5
     for those left out, and 1 switches a label off."""
+    request_threshold: float | int = 0.5
+    """How probable it must be that words lie in a request."""
+    exact_scores: bool = False
+    """A score is the chance that the very words are right, as checkpoints up to format 2 mean it.
+    Otherwise it is the chance that the text says this of this."""
     score_calibration: dict[str, list[float | int]] | None = None
     """The slope and bias that `calibrate` fits for "explicit", "implicit" and "implied" mentions.
     "explicit:aste" holds in the style "aste"."""
+
+    def forget_calibration(self) -> None:
+        """Go back to the model's own probabilities. The next fit is not for exact scores."""
+        self.score_calibration, self.exact_scores = None, False
 
     def validate_head(self) -> None:
         """Check the table's settings."""
@@ -98,7 +112,12 @@ class PairTableTripletConfig(AbsaConfig):
         self._require(
             "at least 0", lambda value: value >= 0, "aesc_square_weight", "pair_loss_words"
         )
-        self._require("from 0 to below 1", lambda value: 0 <= value < 1, "term_threshold")
+        self._require(
+            "from 0 to below 1", lambda value: 0 <= value < 1, "term_threshold", "request_threshold"
+        )
+        self._require(
+            "false without implied_opinions", lambda on: not on or self.implied_opinions, "requests"
+        )
         self._require(
             "false for aesc", lambda on: not on or self.task == "triplets", "implicit_aspects"
         )

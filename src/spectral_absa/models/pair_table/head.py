@@ -97,6 +97,7 @@ class PairTableHead(nn.Module):
         self.implicit = nn.Linear(words, len(IMPLICIT_TAGS)) if config.implicit_aspects else None
         # Checkpoints store the sentence classifier's weights under this name.
         self.verdicts = SentenceClassifier(config) if config.implied_opinions else None
+        self.requests = nn.Linear(words, 1) if config.requests else None
         self.styles = style_embedding(config, words)
 
     def forward(
@@ -124,4 +125,6 @@ class PairTableHead(nn.Module):
             logits["implicit_logits"] = self.implicit(words)
         if self.verdicts is not None:
             logits["sentence_logits"] = self.verdicts(states, word_spans)
+        if self.requests is not None:
+            logits["request_logits"] = self.requests(words)[..., 0]
         return logits

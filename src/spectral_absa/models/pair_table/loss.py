@@ -19,6 +19,8 @@ from .targets import (
 
 SENTENCE_WEIGHT = 4
 """Whether a sentence carries one sentiment weighs as much in the loss as this many words."""
+REQUEST_WEIGHT = 0.5
+"""Whether a word lies in a request, against its tag. A clause's words say much the same."""
 BLOCK_WEIGHT = 3
 """Of a cell in an aspect's diagonal block, where no opinion's cells teach its sentiment too."""
 
@@ -30,6 +32,7 @@ def table_loss(
     config: PairTableTripletConfig,
     teacher_probabilities: Tensor | None = None,
     teacher_sentence_probabilities: Tensor | None = None,
+    request_targets: Tensor | None = None,
 ) -> Tensor:
     """The cross-entropy of the words, the labelled cells and the sentence, per word."""
     lengths = (word_spans[..., 1] > 0).sum(1).tolist()
@@ -69,4 +72,8 @@ def table_loss(
         binary = F.pad(logits["sentence_logits"][..., None], (1, 0))
         losses = cross_entropies(binary, present, teacher_sentence_probabilities)
         loss = loss + SENTENCE_WEIGHT * losses.sum()
+    if config.requests:
+        binary = F.pad(logits["request_logits"][..., None], (1, 0))
+        losses = cross_entropies(binary, torch.full_like(tags, IGNORE), request_targets)
+        loss = loss + REQUEST_WEIGHT * losses.sum()
     return loss / sum(lengths)

@@ -29,6 +29,7 @@ class TripletOutput(ModelOutput):
         pair_logits: (batch, words, words, 1 + labels) Index 0 is "not a pair".
         implicit_logits: (batch, words, 3) With `implicit_aspects`.
         sentence_logits: (batch, labels) With `implied_opinions`.
+        request_logits: (batch, words) With `requests`.
     """
 
     loss: Tensor | None = None
@@ -40,6 +41,7 @@ class TripletOutput(ModelOutput):
     sentence_logits: Tensor | None = None
     hidden_states: tuple[Tensor, ...] | None = None
     attentions: tuple[Tensor, ...] | None = None
+    request_logits: Tensor | None = None
 
 
 class PairTableTripletModel(AbsaPreTrainedModel):
@@ -68,6 +70,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         style_ids: Tensor | None = None,
         teacher_probabilities: Tensor | None = None,
         teacher_sentence_probabilities: Tensor | None = None,
+        request_targets: Tensor | None = None,
         **kwargs: Any,
     ) -> TripletOutput:
         """Tag the words and label the table; outside training, decode them too.
@@ -82,6 +85,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             style_ids: (batch,) Indexes into `config.styles`. By default, `config.style`'s.
             teacher_probabilities: (batch, words, 5 + 3) Of both kinds of tag, for distillation.
             teacher_sentence_probabilities: (batch, labels, 2) Each sentiment absent, or present.
+            request_targets: (batch, words, 2) Outside a request, or in one. All 0 if unknown.
         """
         if word_spans is None:
             raise ValueError("pass word_spans, or use a pipeline to work on raw text")
@@ -93,8 +97,8 @@ class PairTableTripletModel(AbsaPreTrainedModel):
             outputs |= {"hidden_states": encoded.hidden_states, "attentions": encoded.attentions}
         logits = self._run_head(encoder_states, word_spans, word_ids, word_bytes, style_ids)
         if labels is not None:
-            teacher = teacher_probabilities, teacher_sentence_probabilities
-            outputs["loss"] = table_loss(logits, labels, word_spans, self.config, *teacher)
+            soft = teacher_probabilities, teacher_sentence_probabilities, request_targets
+            outputs["loss"] = table_loss(logits, labels, word_spans, self.config, *soft)
         elif not self.training:
             require_finite(*logits.values())
         if not self.training:  # `Trainer` can gather these, but not tables of different sizes
@@ -129,7 +133,7 @@ class PairTableTripletModel(AbsaPreTrainedModel):
         found = decode_batch(batch | {"word_spans": word_spans.cpu().numpy()}, self.config)
         most, words = max(1, *map(len, found)), word_spans.shape[1]
         if getattr(self, "_is_replica", False):  # `nn.DataParallel` joins only outputs of one shape
-            most = words**2 // 4 + words + self.config.num_labels
+            most = words**2 // 4 + 2 * words + self.config.num_labels
         rows = [row + [((IGNORE,) * 5, 0.0)] * (most - len(row)) for row in found]
         return {
             name: torch.tensor([[x[part] for x in row] for row in rows], device=word_spans.device)

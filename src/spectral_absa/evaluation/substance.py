@@ -1,0 +1,33 @@
+"""Whether two mentions are about the same thing, whatever the words marked."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..text.sentences import split_sentences
+
+
+def on_the_same_thing(mention: Any, record: Any) -> Iterator[Any]:
+    """The mentions of a labelled record that a predicted one may stand for.
+
+    Two aspects must overlap. If only the label has none, the opinions must. A prediction with no
+    aspect says only that its sentence has that sentiment.
+    """
+    for label in record["mentions"]:
+        if not mention["aspect"]:
+            place = _sentence_of(mention["opinion"], record["text"])
+            is_same = _overlap(place, label["opinion"] or label["aspect"] or place)
+        elif label["aspect"]:
+            is_same = _overlap(mention["aspect"], label["aspect"])
+        else:
+            is_same = _overlap(mention["opinion"], label["opinion"])
+        if is_same:
+            yield label
+
+
+def _sentence_of(span: Any, text: str) -> Any:
+    sentences = ({"start": x[0].start, "end": x[-1].end} for x in split_sentences(text))
+    return next((sentence for sentence in sentences if _overlap(sentence, span)), span)
+
+
+def _overlap(one: Any, other: Any) -> bool:
+    return bool(one and other) and one["start"] < other["end"] and other["start"] < one["end"]
