@@ -20,6 +20,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 from facts import has_complaint, plain_facts
+from feedback import held_out_texts
+from marked_data import ask, marked_names, read_marked
 from synthetic import make_sentences
 from variants import make_variants
 
@@ -31,6 +33,7 @@ from spectral_absa.data.records import (
     Record,
     has_implicit,
     has_implied,
+    has_requests,
     parse_record,
 )
 from spectral_absa.data.splits import by_sentence, sentence_key
@@ -51,12 +54,15 @@ class Source:
     """A part of the training data.
 
     Args:
-        data: A benchmark's training split, or "synthetic" for the sentences of synthetic.py.
+        data: A benchmark's training split, a file in marked/ such as "made_up/stories", or
+            "synthetic" for the sentences of synthetic.py.
         weights: How often a sentence comes in each mix. A fraction draws a sample, anew each time.
         take: Its sentences as they are `labelled`; only the `opinionated` ones, that have a label;
             rule-made `variants` of them; or the plain `facts` among the unlabelled ones.
         style: The model's style that its labels teach.
         complaints: Multiplies the weights of sentences that have one.
+        asked: For each mix, the share of its sentences that is read with some question, of those
+            whose meaning depends on none.
         languages: Make a source of each, with the code in the place of "{}" in `data`.
     """
 
@@ -65,6 +71,7 @@ class Source:
     take: Literal["labelled", "opinionated", "variants", "facts"] = "labelled"
     style: str | None = None
     complaints: float = 1
+    asked: Sequence[float] = ()
     languages: Sequence[str] = ()
 
     @property
@@ -88,12 +95,16 @@ class Source:
 
     def draw(self, records: list[Record], mix: int) -> list[Record]:
         """Its share of a mix."""
-        if self.complaints == 1:
-            return weighted(records, self.weights[mix], seed=mix)
-        complaints = [record for record in records if has_complaint(record)]
-        others = [record for record in records if not has_complaint(record)]
         weight = self.weights[mix]
-        return weighted(others, weight, mix) + weighted(complaints, weight * self.complaints, mix)
+        if self.complaints == 1:
+            drawn = weighted(records, weight, mix)
+        else:
+            complaints = [record for record in records if has_complaint(record)]
+            drawn = weighted(
+                [record for record in records if not has_complaint(record)], weight, mix
+            )
+            drawn += weighted(complaints, weight * self.complaints, mix)
+        return ask(drawn, self.asked[mix] if self.asked else 0, seed=len(drawn))
 
 
 def semeval_with(sentiments: set[str], name: str, split: str) -> list[Record]:
@@ -112,6 +123,8 @@ def read(names: Sequence[str], split: str) -> list[Record]:
 
 @cache
 def _read(name: str, split: str) -> list[Record]:
+    if name in marked_names():
+        return read_marked(name, split)
     return make_sentences(SYNTHETIC_SENTENCES) if name == SYNTHETIC else read_records(name, split)
 
 
@@ -124,10 +137,10 @@ def marked(records: list[Record], style: str | None) -> list[Record]:
 
 def with_gaps(records: list[Record], source: list[Record]) -> list[Record]:
     """`records`, saying what their whole `source` leaves unlabelled."""
-    if not has_opinions(source):
-        return records  # its mentions say so themselves, and it marks those with no aspect
-    gaps: Any = {} if has_implicit(source) else {"implicit_unlabelled": True}
-    gaps |= {} if has_implied(source) else {"implied_unlabelled": True}
+    gaps: Any = {} if has_requests(source) else {"requests_unlabelled": True}
+    if has_opinions(source):  # else its mentions say so themselves, and it marks implicit aspects
+        gaps |= {} if has_implicit(source) else {"implicit_unlabelled": True}
+        gaps |= {} if has_implied(source) else {"implied_unlabelled": True}
     return [record | gaps for record in records]
 
 
@@ -166,13 +179,19 @@ def translations(name: str, held_out: set[str]) -> set[str]:
     return {
         sentence_key(text)
         for text, original in zip(own, english, strict=True)
-        if _text_keys(original) & held_out
+        if text_keys(original) & held_out
     }
 
 
 @cache
-def _text_keys(text: str) -> set[str]:
+def text_keys(text: str) -> set[str]:
     return keys([{"text": text, "mentions": [], "opinions": []}])
+
+
+@cache
+def _survey_keys() -> set[str]:
+    """Marked sentences keep clear of these. A card leaves out the few that other sources have."""
+    return {key for text in held_out_texts() for key in text_keys(text)}
 
 
 def clean_sentences(records: list[Record], held_out: set[str]) -> tuple[list[Record], int]:
@@ -198,7 +217,8 @@ def training_pool(
     for source in sources:
         found = read(source.names, "train")
         translated = (translations(name, held_out) for name in source.names)
-        clean, leaks = clean_sentences(found, held_out.union(*translated))
+        surveys = _survey_keys() if source.data in marked_names() else set()
+        clean, leaks = clean_sentences(found, held_out.union(*translated, surveys))
         records = unseen(source.select(clean), taken[source.style] | held_out)
         taken[source.style] |= {sentence_key(record["text"]) for record in records}
         records = for_task(task, marked(records, source.style))
@@ -249,8 +269,9 @@ def write_pool(pool: str, recipe: dict[str, Any], folder: Path, checks: Sequence
     held_out, dev = keys(tests), []
     for name, style in recipe["dev"].items():
         split = read([name], "dev")
-        dev += with_gaps(for_task(task, marked(clean_sentences(split, held_out)[0], style)), split)
-        held_out |= keys(split)
+        own = for_task(task, marked(clean_sentences(split, held_out)[0], style))
+        dev += ask(with_gaps(own, split), 0, seed=0)
+        held_out |= set() if name in marked_names() else keys(split)  # those part by their text
     mixes, counts = training_pool(task, [Source(**x) for x in recipe["sources"]], held_out)
     mixes = [unseen(mix, set(map(sentence_key, checks))) for mix in mixes]
     folder.mkdir(parents=True, exist_ok=True)
@@ -282,7 +303,9 @@ def read_recipe(pool: str) -> dict[str, Any]:
         return recipe
     english = pools[pool.partition("-")[0]]
     sources = [
-        source | {"weights": [round(x * recipe["english"], 2) for x in source["weights"]]}
+        source
+        | {"weights": [round(source["weights"][-1] * recipe["english"], 2)]}
+        | {"asked": source.get("asked", [])[-1:]}
         for source in english["sources"]
     ]
     held_out = [*english["reported"], *english["also_held_out"], *recipe["also_held_out"]]

@@ -4,14 +4,13 @@ import random
 import re
 import tomllib
 from collections.abc import Callable
-from itertools import product
 from pathlib import Path
-from typing import Any
 
-from spectral_absa.data.records import Record, parse_record
+from marks import read_marks
+
+from spectral_absa.data.records import Record
 
 PATTERNS = Path(__file__).parent / "recipes/synthetic.toml"
-SENTIMENTS = {"+": "positive", "-": "negative"}
 
 
 def make_sentences(count: int, seed: int = 0) -> list[Record]:
@@ -40,27 +39,6 @@ def fill(pattern: str, words: dict[str, list[str]], chance: random.Random) -> st
     while "$" in pattern:
         pattern = re.sub(r"\$([a-z_]+)", draw, pattern)
     return pattern
-
-
-def read_marks(marked: str) -> Record:
-    """The record of a text such as "<- the [soup] was {cold}>"."""
-    text, mentions = "", []
-    terms: dict[str, list[Any]] = {}
-    for piece in re.split(r"(<[+-] |[][{}>])", marked):
-        if piece.startswith("<"):
-            sentiment, clause_start, terms = SENTIMENTS[piece[1]], len(text), {"]": [], "}": []}
-        elif piece in ("[", "{"):
-            start = len(text)
-        elif piece in ("]", "}"):
-            terms[piece].append({"start": start, "end": len(text)})
-        elif piece == ">":
-            clause = {"start": clause_start, "end": len(text)}
-            label = {"sentiment": sentiment, "opinion_implied": not terms["}"]}
-            pairs = product(terms["]"] or [None], terms["}"] or [clause])
-            mentions += [{"aspect": aspect, "opinion": x, **label} for aspect, x in pairs]
-        else:
-            text += piece
-    return parse_record({"text": text, "mentions": mentions})
 
 
 def _case(chance: random.Random) -> Callable[[str], str]:

@@ -1,3 +1,7 @@
+import tomllib
+
+import marked_data
+import marks
 import pool_data
 import pytest
 import synthetic
@@ -96,7 +100,7 @@ def test_the_default_style_has_no_pronouns_and_weighs_complaints(write):
 
 
 def test_marks_become_labels_and_none_is_left_in_a_synthetic_sentence():
-    row = synthetic.read_marks("<+ {Hot} [tea] and [jam]>, but <- the [lid] fell off>.")
+    row = marks.read_marks("<+ {Hot} [tea] and [jam]>, but <- the [lid] fell off>.")
     assert triplets(row["mentions"]) == [
         ("tea", "Hot", "positive"),
         ("jam", "Hot", "positive"),
@@ -105,6 +109,29 @@ def test_marks_become_labels_and_none_is_left_in_a_synthetic_sentence():
     text = "".join(x["text"] for x in synthetic.make_sentences(2000))
     assert text
     assert not set("$<>[]{}") & set(text)
+
+
+def test_marks_are_kept_without_their_text():
+    line = "<+ {Top} [tea]> at 5, <? open till 10>"
+    assert marks.without_text(line) == "<+ {3}1[3]>7<? 12>"
+    assert marks.with_text(marks.without_text(line), "Top tea at 5, open till 10") == line
+
+
+def test_a_bare_topic_takes_its_meaning_from_its_question(tmp_path, monkeypatch):
+    (tmp_path / "made_up").mkdir()
+    (tmp_path / "made_up/a.txt").write_text("# topics\n<+ The [tea]>\n# statements\nNo idea\n")
+    questions = tomllib.loads((marked_data.MARKED / "questions.toml").read_text("utf-8"))
+    marked_data.ask([{"question": "open"}], 0, 0)  # reads the questions
+    monkeypatch.setattr(marked_data, "MARKED", tmp_path)
+    *topics, bare = marked_data.ask(marked_data.read_marked("made_up/a", "train"), 0, 0)
+    assert (bare["question"], bare["mentions"]) == ("", [])
+    kinds = {question: kind for kind, own in questions.items() for question in own}
+    said = {kinds[x["question"]]: x["mentions"][0] for x in topics}
+    assert {kind: (m["sentiment"], "request" in m) for kind, m in said.items()} == {
+        "liked": ("positive", False),
+        "disliked": ("negative", False),
+        "improve": ("negative", True),
+    }
 
 
 def test_the_teacher_gets_no_held_out_or_labelled_sentence(write, tmp_path):
@@ -145,4 +172,4 @@ def test_the_recipes_name_known_benchmarks(task, tier):
     names = {name for source in recipe.pop("sources") for name in pool_data.Source(**source).names}
     recipe.pop("english", None)
     assert names
-    assert names.union(*recipe.values()) <= {*catalogue(), "synthetic"}
+    assert names.union(*recipe.values()) <= {*catalogue(), "synthetic", *marked_data.marked_names()}
