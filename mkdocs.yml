@@ -16,6 +16,7 @@ plugins:
 nav:
   - index.md
   - files.md
+  - surveys.md
   - key-points.md
   - topics.md
   - reports.md

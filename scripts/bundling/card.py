@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import behaviour
+import surveys
 from facts import has_complaint
 from pool_data import keys, marked, read, read_recipe, seen_before, semeval_with
 
@@ -38,7 +39,7 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
     recipe, headline = read_recipe(pool), "accuracy" if task == "aspects" else "f1"
 
     scores, outcomes, answers, left_out = {}, [], [], 0
-    seen = seen_before(recipe)
+    seen, in_default_style = set() if name == "triplets" else seen_before(recipe), []
     for data, style in recipe["reported"].items():
         in_style(pipeline, style)
         test = read([data], "test")
@@ -53,12 +54,15 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
                 scores[f"{data}:test"]["complaints_heard"] = figures["complaints_heard"]
                 continue
             outcomes += (own := comparison.outcomes())
+            in_default_style += own if style == "default" else []
+            if "overlap_f1" in figures:
+                scores[f"{data}:test"]["overlap_f1"] = figures["overlap_f1"]
             scores[f"{data}:test"]["calibration_error"] = Reliability.of(own).error
     in_style(pipeline, None)
     draw_reliability(overall := Reliability.of(outcomes), CARDS / f"{name}{bundled.PLOT}")
 
-    def mean(prefix: str) -> str:
-        own = [x[headline] for data, x in scores.items() if data.startswith(prefix)]
+    def mean(prefix: str, metric: str = headline) -> str:
+        own = [x[metric] for data, x in scores.items() if data.startswith(prefix)]
         return f"{100 * statistics.mean(own):.2f}" if own else ""
 
     student = STUDENT.format(task=task, sources=", ".join(recipe.get("unlabelled", [])))
@@ -72,25 +76,36 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         "calibration_error": f"{overall.error:.3f}",
         "plot": f"{name}{bundled.PLOT}",
         "behaviour": behaviour.table(pipeline, train) if pool == task else "",
-        "recipe": f"```toml\n{(RECIPES / f'{name}.toml').read_text('utf-8')}```",
+        "recipe": "\n\n".join(f"```toml\n{x.read_text('utf-8')}```" for x in stages(name)),
         "megabytes": f"{(bundled.FOLDER / f'{name}.safetensors').stat().st_size / 1e6:.1f}",
     }
     if task == "triplets":
         facts |= _recall(answers) | {"left_out": left_out}
     if pool == "triplets":
-        facts |= {"silence": _silence(pipeline), "apps": _unseen_domain(pipeline)}
+        facts |= {"silence": _silence(pipeline), "apps": _faulted_features(pipeline)}
+        facts |= {"memd": mean("memd"), "memd_overlap": mean("memd", "overlap_f1")}
+        facts |= _doubted(in_default_style)
+    if pipeline.config.requests:
+        facts["surveys"] = surveys.table(pipeline, "test", keys(train))
+    template = next(x for x in (RECIPES / f"{name}.md", RECIPES / f"{pool}.md") if x.exists())
     with TemporaryDirectory() as folder:
         public = [source for source in recipe["sources"] if source["data"] != "synthetic"]
+        public = [source["data"] for source in public if not source["data"].startswith("made_up")]
         write_card(
             pipeline.model.config,
             Path(folder),
             title=f"spectral-absa-{name}",
-            datasets=sorted({x["data"].removesuffix("-{}") for x in public}),
+            datasets=sorted({x.removeprefix("public/").removesuffix("-{}") for x in public}),
             scores=scores,
             licence="other",
-            details=Template((RECIPES / f"{pool}.md").read_text("utf-8")).substitute(facts),
+            details=Template(template.read_text("utf-8")).substitute(facts),
         )
         (CARDS / f"{name}.md").write_bytes(Path(folder, "README.md").read_bytes())
+
+
+def stages(name: str) -> list[Path]:
+    """A model's recipes, in the order in which they run."""
+    return sorted([*RECIPES.glob(f"{name}.toml"), *RECIPES.glob(f"{name}-[0-9].toml")])
 
 
 def in_style(pipeline: Any, style: str | None) -> None:
@@ -105,13 +120,20 @@ def _recall(pairs: list[tuple[Any, Any]]) -> dict[str, str]:
     return {name: f"{100 * share:.1f}" for name, share in scores.items()}
 
 
+def _doubted(outcomes: list[Any]) -> dict[str, str]:
+    right = [x.mention for x in outcomes if x.is_right and x.mention["sentiment"] == "negative"]
+    doubted = statistics.fmean(mention["score"] < 0.5 for mention in right)
+    error = Reliability.of(outcomes).error
+    return {"doubted": f"{100 * doubted:.1f}", "default_error": f"{error:.3f}"}
+
+
 def _silence(pipeline: Any) -> str:
     texts = [record["text"] for name in SEMEVAL for record in semeval_with(set(), name, "test")]
     silent = sum(not mentions for mentions in pipeline(texts, implicit=False))
     return f"{100 * silent / len(texts):.1f}% of the {len(texts)}"
 
 
-def _unseen_domain(pipeline: Any) -> str:
+def _faulted_features(pipeline: Any) -> str:
     """The app reviews label features only, so only what is missed can be counted."""
     names = "train", "dev", "test"
     gold = [x for split in names for x in read(["app-reviews"], split) if has_complaint(x)]

@@ -2,8 +2,8 @@
 
     python scripts/bundling/start.py NAME FOLDER [--encoder ENCODER]
 
-An English model goes on from the one of its name in format 1. A multilingual one is its English
-counterpart's head on another encoder.
+A multilingual one is its English counterpart's head on another encoder. `triplets` needs none, as
+it starts from its encoder. The others go on from the one of their name in format 1.
 """
 
 import subprocess
@@ -20,7 +20,7 @@ from spectral_absa.training.start import start_from_encoder
 
 FORMAT_1 = "8ceae5b"
 TABLE_SHAPE = "num_layers", "use_char_lstm", "use_word_embeddings", "styles"
-TABLE_SHAPE += "implicit_aspects", "implied_opinions"
+TABLE_SHAPE += "implicit_aspects", "implied_opinions", "requests", "read_questions"
 READS_ENCODER = "words.projection", "verdicts"
 
 

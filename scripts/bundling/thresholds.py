@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import Any
 
 import typer
+from surveys import request_scores
 
 import spectral_absa as absa
 from spectral_absa.data.readers import read_records
@@ -16,6 +17,7 @@ from spectral_absa.evaluation.recall import recall_scores
 
 TERM_THRESHOLDS = 0.3, 0.4, 0.5
 IMPLIED_THRESHOLDS = 0.3, 0.4, 0.5, 0.6, 0.7
+REQUEST_THRESHOLDS = 0.3, 0.4, 0.5, 0.6
 MOST_FALSE_COMPLAINTS = 0.06
 RECALL_STYLES = "default", "oats"
 """Whose dev sentences measure the recall of complaints, all in the default style."""
@@ -45,8 +47,9 @@ def by_style(dev: list[Any]) -> dict[str, Checked]:
 
 
 def choose(pipeline: Any, dev: list[Any], recall_dev: list[Any] | None = None) -> dict[str, Any]:
-    """Set and return the term threshold with the best mean F1 over the styles, and the lowest
-    threshold for a complaint that keeps to the limit on false ones, in `recall_dev` or `dev`.
+    """Set and return the term threshold with the best mean F1 over the styles, the lowest
+    threshold for a complaint that keeps to the limit on false ones, in `recall_dev` or `dev`, and
+    that for a request with the best F1 on mini-bar's dev reviews.
     """
     config, styles = pipeline.model.config, by_style(dev)
     config.implied_thresholds = {"neutral": 1}  # a plain fact stays silent
@@ -66,11 +69,20 @@ def choose(pipeline: Any, dev: list[Any], recall_dev: list[Any] | None = None) -
         print(f"negative {threshold}:", scores := recall_scores(found, gold), flush=True)
         return scores["false_complaints"] <= MOST_FALSE_COMPLAINTS
 
+    def request_f1(threshold: float) -> float:
+        config.request_threshold = threshold
+        print(f"request {threshold}:", scores := request_scores(pipeline, "dev"), flush=True)
+        return scores["request f1"][0]
+
     config.term_threshold = max(TERM_THRESHOLDS, key=mean_f1)
     config.implied_thresholds["negative"] = next(
         filter(has_few_false_complaints, IMPLIED_THRESHOLDS), 0.5
     )
-    return {name: getattr(config, name) for name in ("term_threshold", "implied_thresholds")}
+    names = ["term_threshold", "implied_thresholds"]
+    if config.requests:
+        config.request_threshold = max(REQUEST_THRESHOLDS, key=request_f1)
+        names.append("request_threshold")
+    return {name: getattr(config, name) for name in names}
 
 
 def main(model: str, dev: str) -> None:

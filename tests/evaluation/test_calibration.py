@@ -1,5 +1,7 @@
 import json
 import math
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from sklearn.calibration import calibration_curve
 from tiny import RECORDS, TEXTS, new_pipeline, record, triplets, write_jsonl
 
 import spectral_absa as absa
-from spectral_absa.decoding.scores import rescore
+from spectral_absa.decoding.scores import calibrated, span_probability
 from spectral_absa.evaluation import calibration
 from spectral_absa.evaluation.comparison import Outcome
 from spectral_absa.tasks.calibrators import fit_slopes
@@ -41,9 +43,9 @@ def test_fitting_recovers_each_kinds_own_curve():
     assert fit["explicit"] + fit["implicit"] == pytest.approx([0.5, -1, 1.5, 0.5], abs=0.1)
 
 
-def test_a_score_counts_the_terms_and_their_neighbours():
+def test_an_exact_score_counts_the_terms_and_their_neighbours():
     confidence = [0.9, 0.8, 0.1, 0.7, 0.6]
-    [(_, score)] = rescore([((0, 1, 4, 5, 0), 0.5)], confidence, 2, 1)
+    score = calibrated(0.5 * span_probability((0, 1, 4, 5, 0), confidence), 2, 1)
     joint = 0.5 * 0.9 * 0.8 * 0.7 * 0.6
     assert score == pytest.approx(1 / (1 + ((1 - joint) / joint) ** 2 / math.e))
 
@@ -61,6 +63,34 @@ def test_calibrating_changes_the_scores_alone_and_is_saved(task, trained, cli, t
     arguments = "--model", "fitted", "--data", data, "--json", "--reliability", "plot.svg"
     assert json.loads(cli("evaluate", *arguments).out)["calibration_error"] < 0.03
     assert "150 mentions" in (tmp_path / "plot.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("label", "share"),
+    [
+        (("battery", "just average", "neutral"), 1),
+        ((None, "just average", "neutral"), 1),
+        (("The", "average", "neutral"), 0),
+        (("battery life", "average", "negative"), 0),
+    ],
+)
+def test_a_score_is_for_what_is_said_whatever_the_words_marked(trained, label, share):
+    extract = absa.load(trained("triplets"))
+    absa.calibrate(extract, [record(TEXTS[2], label)] * 60 + [record(TEXTS[2])] * 40 + [RECORDS[2]])
+    assert extract(TEXTS[2])[0]["score"] == pytest.approx(0.6 * share, abs=0.06)
+
+
+def test_a_stored_model_keeps_its_exact_scores_until_it_is_calibrated_again(trained):
+    shutil.copytree(trained("triplets"), "stored")
+    config = json.loads(Path("stored/config.json").read_text()) | {"format_version": 2}
+    del config["exact_scores"]
+    config["score_calibration"] = {"explicit": [1, 0], "implicit": [1, 0], "explicit:aste": [2, 1]}
+    Path("stored/config.json").write_text(json.dumps(config))
+    extract, other_words = absa.load("stored"), [record(TEXTS[2], ("battery", "just", "neutral"))]
+    assert absa.reliability(extract, other_words).right.tolist() == [0]
+    absa.calibrate(extract, other_words)
+    assert absa.reliability(extract, other_words).right.tolist() == [1]
+    assert extract.config.score_calibration.keys() == {"explicit", "implicit"}
 
 
 def test_training_fits_on_dev_and_drops_an_older_fit(trained, tmp_path):

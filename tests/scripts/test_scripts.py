@@ -46,10 +46,12 @@ def test_every_recipe_of_the_grid_has_known_data_and_settings():
 
 @pytest.mark.parametrize("name", bundled_names())
 def test_a_bundled_models_card_holds_the_recipe_that_is_run(name):
-    recipe = (card.RECIPES / f"{name}.toml").read_text("utf-8")
-    sort_settings(tomllib.loads(recipe), name.partition("-")[0])
+    recipes = [file.read_text("utf-8") for file in card.stages(name)]
+    assert recipes
+    for recipe in recipes:
+        sort_settings(tomllib.loads(recipe), name.partition("-")[0])
     written = (card.CARDS / f"{name}.md").read_text("utf-8")
-    assert re.findall("```toml\n(.*?)```", written, re.DOTALL) == [recipe]
+    assert re.findall("```toml\n(.*?)```", written, re.DOTALL) == recipes
 
 
 def test_the_grid_runs_what_is_missing_and_writes_the_page(roberta, tmp_path, monkeypatch):

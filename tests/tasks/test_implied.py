@@ -92,6 +92,9 @@ def test_they_score_as_null_and_only_where_the_data_labels_them(model):
     ]
     scores = absa.evaluate_pipeline(extract, harsher)
     assert (scores["complaints_heard"], scores["false_complaints"]) == (0.5, 1)
+    other_words = [implied(TEXTS[1], None, "negative", ("The soup", "was great", "positive"))]
+    scores = absa.evaluate_pipeline(extract, [*other_words, implied(TEXTS[0], "off", "negative")])
+    assert (scores["f1"], scores["overlap_f1"]) == pytest.approx((1 / 3, 1 / 1.5))
 
 
 def test_each_style_keeps_its_own_calibration(model):

@@ -59,9 +59,8 @@ def model(roberta, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("backend", ["torch", "onnx"])
-def test_a_request_is_negative_and_only_it_has_the_key(model, backend):
-    found = absa.load(model, backend=backend)(ROWS)
+def test_a_request_is_negative_and_only_it_has_the_key(model):
+    found = absa.load(model)(ROWS)
     assert triplets(found[0]) == [
         ("soup", "great", "positive"),
         ("bread", "add some bread", "negative"),

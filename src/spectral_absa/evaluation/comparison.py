@@ -22,7 +22,7 @@ from ..pipelines.base import AbsaPipeline
 from ..tasks import find_task
 from ..tasks.base import Outcome, offsets
 from .recall import recall_scores, request_scores
-from .substance import on_the_same_thing
+from .substance import on_the_same_thing, overlap_f1
 from .topic_scores import topic_scores
 
 logger = logging.getLogger(__name__)
@@ -70,6 +70,8 @@ class Comparison:
         scores = self.task.score(self.found, self.gold, self.config)
         if self.pairs_only:
             del scores["opinion_f1"]
+        if "opinion" in self.task.TERMS and has_implied(self.gold):
+            scores["overlap_f1"] = overlap_f1(self.found, self.gold)
         if self.pairs_only or (self.finds_aspects and has_implied(self.labelled)):
             scores |= recall_scores(self.answers, self.labelled)
         if self.finds_aspects and has_requests(self.labelled):

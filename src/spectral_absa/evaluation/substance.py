@@ -1,6 +1,7 @@
 """Whether two mentions are about the same thing, whatever the words marked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from statistics import harmonic_mean
 from typing import Any
 
 from ..text.sentences import split_sentences
@@ -22,6 +23,21 @@ def on_the_same_thing(mention: Any, record: Any) -> Iterator[Any]:
             is_same = _overlap(mention["opinion"], label["opinion"])
         if is_same:
             yield label
+
+
+def overlap_f1(found: Sequence[Any], gold: Sequence[Any]) -> float:
+    """F1, where a mention is right if the other side says the same of the same thing."""
+    precision, recall = _share_borne_out(found, gold), _share_borne_out(gold, found)
+    return harmonic_mean([precision, recall])
+
+
+def _share_borne_out(records: Sequence[Any], others: Sequence[Any]) -> float:
+    hits = [
+        mention["sentiment"] in (m["sentiment"] for m in on_the_same_thing(mention, other))
+        for record, other in zip(records, others, strict=True)
+        for mention in record["mentions"]
+    ]
+    return sum(hits) / max(len(hits), 1)
 
 
 def _sentence_of(span: Any, text: str) -> Any:
