@@ -5,6 +5,7 @@ import json
 import shutil
 import xml.etree.ElementTree as ET
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -13,7 +14,9 @@ from tiny import RECORDS, TEXTS, read_lines, record, triplets, write_jsonl
 
 import spectral_absa as absa
 from spectral_absa.cache import cached_folder
+from spectral_absa.data import journal
 from spectral_absa.data.tables import table
+from spectral_absa.jobs import workflow
 from spectral_absa.jobs.forms import as_answers
 
 GOLD = [list(mention.values()) for row in RECORDS for mention in row["mentions"]]
@@ -172,3 +175,41 @@ def test_each_kind_of_mistake(cli, trained):
         ("spurious", None, 1),
         ("missed", "Tuesday", 0),
     ]
+
+
+@pytest.mark.parametrize("topics", [None, "Food,Service"])
+def test_a_large_run_gives_the_same_report_with_its_records_on_disk(trained, monkeypatch, topics):
+    rows = [
+        {"text": f"{TEXTS[n % 5]} Visit {n}.", "stars": 1 + n % 5, "shop": "AB"[n % 2]}
+        | {"date": f"2025-{1 + n % 9:02}-11"}
+        for n in range(100)
+    ]
+    write_jsonl(Path("in.jsonl"), rows)
+
+    def run():
+        model = trained("triplets")
+        absa.analyze_file("in.jsonl", "out.csv", model=model, report="r.html", topics=topics)
+        return Path("out.csv").read_text(), Path("r.html").read_text("utf-8")
+
+    class Span(dict):
+        """Knows how many of its kind there are."""
+
+        alive = most = 0
+
+        def __init__(self, fields):
+            super().__init__(fields)
+            Span.alive += 1
+            Span.most = max(Span.most, Span.alive)
+
+        def __del__(self):
+            Span.alive -= 1
+
+    def loads(line):
+        return json.loads(line, object_hook=lambda x: Span(x) if "start" in x else x)
+
+    expected = run()
+    assert "key_point" in expected[0]
+    monkeypatch.setattr(workflow, "IN_MEMORY", 2)
+    monkeypatch.setattr(journal, "json", SimpleNamespace(**vars(json) | {"loads": loads}))
+    assert run() == expected
+    assert 0 < Span.most < 40  # of 320

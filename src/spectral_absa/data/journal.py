@@ -8,6 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from .views import View
+
 logger = logging.getLogger(__name__)
 
 CACHED_SENTENCES = 100_000
@@ -35,6 +37,15 @@ class Journal:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         rows = self.database.execute("SELECT record FROM records ORDER BY rowid")
         return (json.loads(record) for (record,) in rows)
+
+    def view(self) -> View:
+        """The records so far, each read when it is asked for."""
+
+        def read(number: int) -> dict[str, Any]:
+            rows = self.database.execute("SELECT record FROM records WHERE rowid = ?", [number + 1])
+            return json.loads(rows.fetchone()[0])
+
+        return View(len(self), read)
 
     def get(self, key: bytes) -> Any:
         """The answer that was stored for a sentence, or None."""

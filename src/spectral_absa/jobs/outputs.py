@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..data.column_types import ColumnTypes
+from ..data.views import listed
 from ..data.writers import Records, check_output, find_writer, write_records
 from ..data.writers.label_studio import write_tasks
 from ..data.writers.spreadsheets import refuse_too_wide
@@ -87,17 +88,17 @@ class Outputs:
             )
             Reviews(rows, self.report_options, name).check()
 
-    def with_topics(self, records: Iterable[Any]) -> list[Any]:
+    def with_topics(self, records: Iterable[Any]) -> Sequence[Any]:
         """The records, with topics if any are asked for."""
-        records = list(records)
+        records = listed(records)
         if self._topics in (None, "none"):
             return records
         if not self.waits_for_all:
             return self._topics.assign(records, adapt=False)
         label = with_key_points if self.report or self.key_points else with_topics
-        return list(label(records, self._topics))
+        return label(records, self._topics)
 
-    def with_earlier_topics(self, update: Update) -> list[Any]:
+    def with_earlier_topics(self, update: Update) -> Sequence[Any]:
         """All the records of an update, under the topics that the earlier ones have."""
         if self.topics == "none":
             return list(with_topics(update.records, "none"))
@@ -122,7 +123,7 @@ class Outputs:
             topics = "none" if self.topics == "none" else None  # else they have theirs already
             report = Report(records, title, self.report_options, topics)
             report.given = self._topics if isinstance(self._topics, Topics) else None
-            records = records if topics else list(map(dict, report.records))
+            records = records if topics else cast(Records, report.records)
         if self.records:
             write_records(records, Path(self.records), types)
         if report and self.report:

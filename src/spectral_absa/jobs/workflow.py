@@ -1,6 +1,7 @@
 """From a file of texts to its records, its report and its tasks for labelling."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import astuple, dataclass, replace
@@ -35,6 +36,9 @@ MULTILINGUAL_VOCABULARY = 100_000
 """Tokens. An encoder for one language has fewer."""
 LANGUAGE_SAMPLE = 2000
 """About as many rows, from all over a file, show which languages it is in."""
+
+IN_MEMORY = 20_000
+"""Records. Of more, each is read from the journal whenever topics or a report need it."""
 
 Listener = Callable[[list[dict[str, Any]]], None]
 
@@ -223,17 +227,21 @@ def _follow(
     listener: Listener | None,
 ) -> Iterable[dict[str, Any]]:
     """Pass on the records as they come, and return them all. The journal holds no topics."""
-    kept = []
     stored = iter(journal)
-    earlier = iter(lambda: list(islice(stored, 1024)), [])
-    chunks = chain(earlier, chunks)
+    chunks = chain(iter(lambda: list(islice(stored, 1024)), []), chunks)
+    records: Sequence[dict[str, Any]] | None = None
     if outputs.waits_for_all:
-        chunks = [[record for chunk in chunks for record in chunk]]
-    for chunk in map(outputs.with_topics, chunks):
-        kept += chunk if outputs.waits_for_all else []
-        if listener:
-            listener(chunk)
-    return kept or journal
+        deque(chunks, 0)
+        records = outputs.with_topics(_finished(journal))
+        chunks = (list(records[i : i + IN_MEMORY]) for i in range(0, len(records) or 1, IN_MEMORY))
+    else:
+        chunks = (list(outputs.with_topics(chunk)) for chunk in chunks)
+    deque(map(listener, chunks) if listener else chunks, 0)
+    return records or (_finished(journal) if outputs.report or outputs.key_points else journal)
+
+
+def _finished(journal: Journal) -> Sequence[dict[str, Any]]:
+    return journal.view() if len(journal) > IN_MEMORY else list(journal)
 
 
 def _updated(
@@ -247,5 +255,5 @@ def _updated(
     update.add([*journal, *chain.from_iterable(chunks)])
     records = outputs.with_earlier_topics(update)
     if listener:
-        listener(records)
+        listener(list(records))
     return records

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..data.views import listed
 from ..data.writers import check_output
 from ..errors import ModelError
 from ..topics import Topics, TopicsSource
@@ -68,7 +69,7 @@ class Report:
     def __init__(
         self, records: Records, title: str, options: ReportOptions, topics: TopicsSource | None
     ) -> None:
-        self.records: Sequence[Mapping[str, Any]] = list(records)
+        self.records: Sequence[Mapping[str, Any]] = listed(records)
         self.notice = None
         self.given = None if topics is None or topics in ("auto", "none") else Topics.of(topics)
         try:

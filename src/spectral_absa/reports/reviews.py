@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
+from sys import intern
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..data.spellings import label_key
 from ..data.tables.columns import find_column, fold
 from ..data.tables.rows import is_blank
 from ..data.terms import aspect_key, merge_plurals, opinion_key, polarity
+from ..data.views import View, derived, listed
 from .census import NON_ANSWER, REPEAT, Census
 from .columns.dates import Dates, find_dates
 from .columns.ratings import Ratings, find_ratings, rating_like_columns
@@ -49,7 +51,7 @@ class ReportOptions:
 
 
 class Reviews:
-    """Records in memory. Each view of their columns is worked out when it is first needed.
+    """Records, which may stay on disk. What their columns show is worked out when first needed.
 
     Attributes:
         rows: All the records that were given.
@@ -61,10 +63,13 @@ class Reviews:
     def __init__(
         self, records: Iterable[Mapping[str, Any]], options: ReportOptions, name: str
     ) -> None:
-        self.rows, self.options, self.name = list(records), options, name
+        self.rows, self.options, self.name = listed(records), options, name
         self.census = Census(self.rows)
-        self.records = [self.rows[number] for number in self.census.counted]
-        self.updates = np.array([update_number(record) for record in self.records], int)
+        rows, counted = self.rows, self.census.counted.tolist()
+        self.records = derived(rows, lambda review: rows[counted[review]], len(counted))
+        self._row_cells = list(map(_outline, rows)) if isinstance(rows, View) else rows
+        self._cells = [self._row_cells[number] for number in counted]
+        self.updates = np.array([update_number(record) for record in self._cells], int)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -100,7 +105,7 @@ class Reviews:
     @cached_property
     def columns(self) -> list[str]:
         """The user's own."""
-        names = dict.fromkeys(name for record in self.rows for name in record)
+        names = dict.fromkeys(name for record in self._row_cells for name in record)
         return [name for name in names if name not in OWN_KEYS]
 
     @cached_property
@@ -156,7 +161,7 @@ class Reviews:
     @cached_property
     def _distinct(self) -> list[Mapping[str, Any]]:
         """All rows but the repeats. Stars without a text are a rating too."""
-        rows = compress(self.rows, self.census.reasons != REPEAT)
+        rows = compress(self._row_cells, self.census.reasons != REPEAT)
         # An update's number is neither a rating nor a date.
         return [{key: x[key] for key in x if key != UPDATE} if UPDATE in x else x for x in rows]
 
@@ -174,7 +179,7 @@ class Reviews:
 
     def _values(self, column: str) -> list[str]:
         """Each review's cell in a column, as a group's name: in its commonest spelling."""
-        cells = (record.get(column) for record in self.records)
+        cells = (record.get(column) for record in self._cells)
         values = [BLANK if is_blank(cell) else str(cell).strip() for cell in cells]
         keys = {value: label_key(value) for value, _ in reversed(Counter(values).most_common())}
         names = {key: value for value, key in keys.items()}
@@ -183,7 +188,7 @@ class Reviews:
     def _has_groups(self, column: str) -> bool:
         if column == UPDATE:
             return False
-        if len({str(record.get(column)) for record in self.records}) > 5 * MOST_GROUPS:
+        if len({str(record.get(column)) for record in self._cells}) > 5 * MOST_GROUPS:
             return False
         values = set(self._values(column))
         most = len(self) if "version" in fold(column) else max(2, 0.7 * len(self))
@@ -197,6 +202,18 @@ def as_flags(note: str) -> str:
     for option in fields(ReportOptions):
         note = note.replace(f"`{option.name}`", f"--{option.name.replace('_', '-')}")
     return note
+
+
+def _outline(record: Mapping[str, Any]) -> dict[str, Any]:
+    """All that the search for dates, ratings and groups reads, again and again."""
+    cells = {intern(name): cell for name, cell in record.items() if name not in OWN_KEYS}
+    mentions = [_with_only(mention["sentiment"]) for mention in record["mentions"]]
+    return cells | {"text": bool(record["text"]), "mentions": mentions}
+
+
+@cache
+def _with_only(sentiment: str) -> Mapping[str, str]:
+    return {"sentiment": sentiment}
 
 
 def _is_id(column: str) -> bool:

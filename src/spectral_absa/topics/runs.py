@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ..data.views import derived
 from .entries import OVERALL
 from .sets import Topics, TopicsSource
 from .statements import Statements
@@ -48,10 +49,12 @@ def with_key_points(records: Records, topics: TopicsSource | None) -> Records:
 
 def _changed(records: Records, others: Records, change: Callable[[Any, Any], Any]) -> Records:
     """Copies of the records, with each mention made from itself and its like among the others."""
-    return [
-        {**record, "mentions": list(map(change, record["mentions"], other["mentions"]))}
-        for record, other in zip(records, others, strict=True)
-    ]
+
+    def copy(number: int) -> dict[str, Any]:
+        record, other = records[number], others[number]
+        return {**record, "mentions": list(map(change, record["mentions"], other["mentions"]))}
+
+    return derived(records, copy)
 
 
 def _with_key_point(mention: Any, found: Any) -> Any:

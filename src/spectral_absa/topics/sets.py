@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Union
 
 from ..data.records import parse_records
+from ..data.views import listed
 from ..errors import DataError
 from .choosing import file_or_names, find_file
 from .clauses import clauses_of
@@ -186,7 +187,7 @@ class Topics:
     def _statements(self, records: Records | Statements) -> Statements:
         if isinstance(records, Statements):
             return records
-        return Statements(list(records), self.encoder)
+        return Statements(listed(records), self.encoder)
 
 
 def _check_key_point(point: KeyPoint, topic: str, also_under: str | None) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 from ..data.language import looks_foreign
 from ..data.repeats import Fingerprints
 from ..data.terms import merge_plurals, polarity, term_key
+from ..data.views import derived
 from .clauses import clauses_of
 from .encoder import Encoded, encode
 
@@ -52,6 +53,7 @@ class Statements:
                 aspects.append(" ".join((mention["aspect"] or {}).get("text", "").split()))
         rows = {statement: row for row, statement in enumerate(sorted(set(said)))}
         self.all_rows = np.array([rows[statement] for statement in said], int)
+        self._starts = np.searchsorted(reviews, np.arange(len(records) + 1))
         is_new = ~Fingerprints(records).repeats()
         counted = is_new[reviews]
         self.rows, self.reviews = self.all_rows[counted], np.array(reviews, int)[counted]
@@ -106,13 +108,17 @@ class Statements:
 
     def labelled(self, labels: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """Copies of the records, in which each mention has its row's labels and no others."""
-        rows = iter(self.all_rows.tolist())
+        records, rows, starts = self.records, self.all_rows, self._starts  # and not the vectors
 
-        def relabelled(mention: Mapping[str, Any]) -> dict[str, Any]:
+        def relabelled(mention: Mapping[str, Any], row: int) -> dict[str, Any]:
             kept = {key: x for key, x in mention.items() if key not in ("more_topics", "key_point")}
-            return {**kept, **labels[next(rows)]}
+            return {**kept, **labels[row]}
 
-        return [{**x, "mentions": list(map(relabelled, x["mentions"]))} for x in self.records]
+        def copy(number: int) -> dict[str, Any]:
+            record, own = records[number], rows[starts[number] : starts[number + 1]].tolist()
+            return {**record, "mentions": list(map(relabelled, record["mentions"], own))}
+
+        return derived(records, copy)
 
 
 def is_stock(count: Any, reviews: int) -> Any:
