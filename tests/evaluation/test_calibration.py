@@ -1,7 +1,6 @@
 import json
 import math
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -80,13 +79,13 @@ def test_a_score_is_for_what_is_said_whatever_the_words_marked(trained, label, s
     assert extract(TEXTS[2])[0]["score"] == pytest.approx(0.6 * share, abs=0.06)
 
 
-def test_a_stored_model_keeps_its_exact_scores_until_it_is_calibrated_again(trained):
-    shutil.copytree(trained("triplets"), "stored")
-    config = json.loads(Path("stored/config.json").read_text()) | {"format_version": 2}
+def test_a_stored_model_keeps_its_exact_scores_until_it_is_calibrated_again(trained, tmp_path):
+    stored = shutil.copytree(trained("triplets"), tmp_path / "stored")
+    config = json.loads((stored / "config.json").read_text()) | {"format_version": 2}
     del config["exact_scores"]
     config["score_calibration"] = {"explicit": [1, 0], "implicit": [1, 0], "explicit:aste": [2, 1]}
-    Path("stored/config.json").write_text(json.dumps(config))
-    extract, other_words = absa.load("stored"), [record(TEXTS[2], ("battery", "just", "neutral"))]
+    (stored / "config.json").write_text(json.dumps(config))
+    extract, other_words = absa.load(stored), [record(TEXTS[2], ("battery", "just", "neutral"))]
     assert absa.reliability(extract, other_words).right.tolist() == [0]
     absa.calibrate(extract, other_words)
     assert absa.reliability(extract, other_words).right.tolist() == [1]

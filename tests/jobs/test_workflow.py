@@ -178,7 +178,10 @@ def test_each_kind_of_mistake(cli, trained):
 
 
 @pytest.mark.parametrize("topics", [None, "Food,Service"])
-def test_a_large_run_gives_the_same_report_with_its_records_on_disk(trained, monkeypatch, topics):
+def test_a_large_run_gives_the_same_report_with_its_records_on_disk(
+    trained, tmp_path, monkeypatch, topics
+):
+    monkeypatch.chdir(tmp_path)
     rows = [
         {"text": f"{TEXTS[n % 5]} Visit {n}.", "stars": 1 + n % 5, "shop": "AB"[n % 2]}
         | {"date": f"2025-{1 + n % 9:02}-11"}

@@ -123,6 +123,7 @@ def test_a_bare_topic_takes_its_meaning_from_its_question(tmp_path, monkeypatch)
     questions = tomllib.loads((marked_data.MARKED / "questions.toml").read_text("utf-8"))
     marked_data.ask([{"question": "open"}], 0, 0)  # reads the questions
     monkeypatch.setattr(marked_data, "MARKED", tmp_path)
+    monkeypatch.setattr(marked_data, "DEV_PARTS", 0)
     *topics, bare = marked_data.ask(marked_data.read_marked("made_up/a", "train"), 0, 0)
     assert (bare["question"], bare["mentions"]) == ("", [])
     kinds = {question: kind for kind, own in questions.items() for question in own}

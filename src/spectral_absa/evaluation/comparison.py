@@ -83,8 +83,11 @@ class Comparison:
     def outcomes(self) -> list[Outcome]:
         """Each predicted mention, with the gold sentiments of what its score is about."""
         unscored, outcomes = {CONFLICT} - set(self.config.labels), []
-        matching = self._with_same_terms if self.config.exact_scores else on_the_same_thing
-        for answer, record in zip(self.found, self.gold, strict=True):
+        is_exact = self.config.exact_scores
+        matching = self._with_same_terms if is_exact else on_the_same_thing
+        for answer, record in zip(
+            self.found, self.gold if is_exact else self.labelled, strict=True
+        ):
             for mention in answer["mentions"]:
                 same = matching(mention, record)
                 outcomes.append(Outcome(mention, {m["sentiment"] for m in same}))
