@@ -26,7 +26,8 @@ _SENDER = re.compile(
     rf"{_DATE}{_IN_SENTENCE}{{0,80}}\n?{_BRACKETED_ADDRESS}[^:.!?]{{0,25}}{_COLON}"
     rf"|{_MOMENT},?{_NAME_AND_VERB} ?{_COLON}(?= *\n)"
 )
-_SIGN_OF_MAIL = re.compile(f"{_DATE}|{_TIME}|{_ADDRESS}")
+_NAME_AFTER_COMMA = rf",(?: [A-Z][a-z]+){{1,3}} [a-z]+ ?{_COLON}"
+_SIGN_OF_MAIL = re.compile(f"{_DATE}|{_TIME}|{_ADDRESS}|{_NAME_AFTER_COMMA}")
 
 # From, Sent, To and Subject. Unlike a form's fields they start with an address or a moment, and
 # stand under a rule such as "-----Original Message-----" or above a body.
