@@ -208,3 +208,16 @@ def test_the_readmes_python_runs(tmp_path, monkeypatch, capsys):
         ("battery", "negative"),
     ]
     assert absa.load("my-model").model.config.task == "triplets"
+
+
+def test_a_survey_is_read_with_its_questions(cli):
+    rows = [
+        "What do you value most?,What would you change?",
+        "The bike racks by the gate,The bike racks by the gate",
+        "Rather not comment on this,Can't think of a single thing",
+        "I had sprained my wrist that week.,Please let us book for two people at once",
+    ]
+    Path("in.csv").write_text("\n".join(rows))
+    records = cli("analyze", "in.csv").records
+    said = [{(m["sentiment"], "request" in m) for m in x["mentions"]} for x in records]
+    assert said == [{("positive", False), ("negative", True)}, set(), {("negative", True)}]

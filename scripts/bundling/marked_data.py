@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from feedback import digest, part_of, training_texts
 from marks import read_marks, with_text
+from public_feedback import digest, part_of, training_texts
 
 from spectral_absa.data.records import Record
 from spectral_absa.data.splits import sentence_key

@@ -20,8 +20,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 from facts import has_complaint, plain_facts
-from feedback import held_out_texts
 from marked_data import ask, marked_names, read_marked
+from public_feedback import held_out_texts
 from synthetic import make_sentences
 from variants import make_variants
 

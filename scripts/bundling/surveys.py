@@ -9,8 +9,8 @@ from typing import Any
 
 import typer
 from facts import has_complaint
-from feedback import app_reviews, patient_answers
 from pool_data import text_keys
+from public_feedback import app_reviews, patient_answers
 
 import spectral_absa as absa
 from spectral_absa.data.records import has_requests

@@ -24,7 +24,7 @@ def analysed(monkeypatch, tmp_path):
     texts = []
 
     def records(inputs, **_):
-        for text in inputs:
+        for text in (item["text"] for item in inputs):
             texts.append(text)
             [mention] = said(text, "positive" if text in KIND else "negative")["mentions"]
             yield {"text": text, "mentions": [mention | {"score": 0.75}]}

@@ -191,8 +191,11 @@ def test_a_large_run_gives_the_same_report_with_its_records_on_disk(
 
     def run():
         model = trained("triplets")
-        absa.analyze_file("in.jsonl", "out.csv", model=model, report="r.html", topics=topics)
-        return Path("out.csv").read_text(), Path("r.html").read_text("utf-8")
+        tally = absa.analyze_file(
+            "in.jsonl", "out.csv", model=model, report="r.html", topics=topics
+        )
+        summary = tally.overview.news, tally.overview.coverage, tally.overview.reviews.notes
+        return Path("out.csv").read_text(), Path("r.html").read_text("utf-8"), summary
 
     class Span(dict):
         """Knows how many of its kind there are."""

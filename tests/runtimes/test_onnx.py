@@ -84,7 +84,8 @@ def test_triplets(trained, cli):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"styles": ["a", "b"], "style": "b", "implicit_aspects": True, "implied_opinions": True},
+        {"styles": ["a", "b"], "style": "b"}
+        | dict.fromkeys(["implicit_aspects", "implied_opinions", "requests"], True),
         {
             "use_pair_encoder": False,
             "use_pair_gaps": True,

@@ -115,12 +115,16 @@ def test_a_file_gives_its_questions(model, cli, tmp_path, table, flags, expected
     assert all(("question" in x) == table.startswith("question") for x in records)
 
 
-def test_every_column_of_answers_is_read(model, cli, tmp_path):
-    rows = [f'"{WISH}",Open on a Tuesday', "The lid fell off.,The tea"]
-    (file := tmp_path / "survey.csv").write_text("\n".join([f"{LIKED},{IMPROVE}", *rows]))
-    last = cli("analyze", file, "--model", model).records[-1]
-    assert last[LIKED] == "The lid fell off."
-    assert said(m for m in last["mentions"] if m["column"] == IMPROVE) == REQUEST
+def test_every_column_of_answers_is_read_and_no_address(model, cli, tmp_path):
+    rows = [
+        f'"{WISH}",The tea,4 Mill Lane Upper Town',
+        "The lid fell off.,Pass it,9 Kiln Road East",
+    ]
+    header = f"{LIKED},{IMPROVE},Where do you live?"
+    (file := tmp_path / "survey.csv").write_text("\n".join([header, *rows]))
+    first = cli("analyze", file, "--model", model).records[0]
+    assert first["text"] == f"{WISH}\n\nThe tea"
+    assert said(m for m in first["mentions"] if m["column"] == IMPROVE) == REQUEST
 
 
 @pytest.mark.parametrize("ending", ["jsonl", "csv", "xlsx", "parquet"])

@@ -94,6 +94,7 @@ def test_quoted_mail_is_left_out(text, newline):
         "It broke. On 4 March 2025 I wrote to care@example.com: no answer.",
         "Contact form\nName: Ann\nEmail: ann@example.com\nDate: 2025-03-04\nMessage: It flickers.",
         "Good lamp.\nAll in all, I disliked:\n> The flicker.",
+        "Good stay.\nOverall, Hotel Roma offers:\n> a great pool\n> clean rooms",
         "Good lamp, but one con:\n> It flickers.",
         "Good lamp.\n----- Update -----\nVerdict: it flickers.",
         f"> {REPLY}\n> So does the other.",

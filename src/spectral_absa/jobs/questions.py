@@ -16,8 +16,9 @@ QUESTION_MARKS = frozenset("?\uff1f\u061f")
 
 def answer_columns(table: Table) -> list[str]:
     """The columns of free text under a question, unless some column is named as the text."""
-    prose = prose_columns(table.sample)
-    return [] if any(map(names_text, prose)) else [x for x in prose if QUESTION_MARKS & set(x)]
+    if any(map(names_text, prose_columns(table.sample))):
+        return []
+    return [x for x, cells in filled_cells(table.sample).items() if _asks(x) and _are_free(cells)]
 
 
 class Questions:
@@ -48,6 +49,14 @@ class Questions:
 
 def _asks(header: str) -> bool:
     return bool(QUESTION_MARKS & set(header)) or count_words(header) >= PROMPT
+
+
+def _are_free(cells: Sequence[Any]) -> bool:
+    """Choices recur, and the words of names and addresses start with a capital or a digit."""
+    words = [word for cell in cells for word in str(cell).split()]
+    plain = sum(word[0].isalpha() and not word[0].isupper() for word in words)
+    is_varied = 3 * len(set(map(str, cells))) > len(cells)
+    return is_varied and sum(map(count_words, cells)) >= 1.5 * len(cells) and 3 * plain > len(words)
 
 
 def _find_question_column(table: Table, text_columns: Sequence[str]) -> str | None:

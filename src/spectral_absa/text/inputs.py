@@ -12,7 +12,7 @@ import numpy as np
 from .headings import with_headings
 from .own_words import own_words
 from .passages import Passage, cut_passages, read_sentences, words_under
-from .questions import Question, question_at, question_ids
+from .questions import Question, question_at, question_ids, split_answers
 from .sentences import Offsets
 
 Features = dict[str, Any]
@@ -76,15 +76,16 @@ class TableInputs:
 
     def __call__(self, text: str, question: Question = None) -> list[tuple[Features, Passage]]:
         """Each passage's input, and the passage. Only some models read the `question`."""
-        rules = self.config.text_rules
-        text = own_words(text, rules)
+        rules, question = self.config.text_rules, question if self.config.read_questions else None
+        # An answer that starts as the next one does is no teaser of it.
+        text = "".join(own_words(answer, rules) for answer in split_answers(text, question))
         sentences = read_sentences(text, self.config)
         headed = rules > 1 and self.config.split_sentences
         inputs = []
         for words, heading in (
             with_headings(text, sentences) if headed else zip(sentences, repeat(0))
         ):
-            asked = self.config.read_questions and question_at(question, words[heading].start)
+            asked = question_at(question, words[heading].start)
             ending = question_ids(asked, self.tokenizer, self.config) if asked else None
             passages = cut_passages(words, self.tokenizer, self.config, ending)
             before, _ = words_under(passages[0].words, words[heading][:2])

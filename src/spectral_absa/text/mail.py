@@ -26,8 +26,9 @@ _SENDER = re.compile(
     rf"{_DATE}{_IN_SENTENCE}{{0,80}}\n?{_BRACKETED_ADDRESS}[^:.!?]{{0,25}}{_COLON}"
     rf"|{_MOMENT},?{_NAME_AND_VERB} ?{_COLON}(?= *\n)"
 )
-_NAME_AFTER_COMMA = rf",(?: [A-Z][a-z]+){{1,3}} [a-z]+ ?{_COLON}"
-_SIGN_OF_MAIL = re.compile(f"{_DATE}|{_TIME}|{_ADDRESS}|{_NAME_AFTER_COMMA}")
+_SIGN_OF_MAIL = re.compile(f"{_DATE}|{_TIME}|{_ADDRESS}")
+_NAME_AFTER_COMMA = re.compile(rf",(?: [A-Z][a-z]+){{1,3}} [a-z]+ ?{_COLON}")
+"""A weaker sign, which counts only above whole sentences."""
 
 # From, Sent, To and Subject. Unlike a form's fields they start with an address or a moment, and
 # stand under a rule such as "-----Original Message-----" or above a body.
@@ -79,18 +80,20 @@ def _marked_quotes(text: str) -> list[Offsets]:
     quotes, is_mail, end = [], False, 0
     for block in _MARKED_LINES.finditer(text):
         heading = _LINE_WITH_COLON.search(text, end, block.start())
-        start = _attribution_start(text, heading) if heading else None
+        start = _attribution_start(text, heading, block[0]) if heading else None
         is_mail |= start is not None or not _is_list(block[0], bool(heading))
         quotes.append((block.start() if start is None else max(start, end), block.end()))
         end = block.end()
     return quotes if is_mail else []
 
 
-def _attribution_start(text: str, heading: re.Match[str]) -> int | None:
+def _attribution_start(text: str, heading: re.Match[str], block: str) -> int | None:
     """None if the line above a quote is no attribution. A long one starts a line earlier."""
     senders = _SENDER.finditer(text, max(heading.start() - LONGEST_ATTRIBUTION, 0), heading.end())
     sign = next((x for x in senders if x.end() > heading.start()), None)
     sign = sign or _SIGN_OF_MAIL.search(text, *heading.span())
+    if not sign and block.rstrip().endswith(_SENTENCE_MARKS):
+        sign = _NAME_AFTER_COMMA.search(text, *heading.span())
     return _sentence_start(text, sign.start()) if sign else None
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 MOST_TOKENS = 48
@@ -17,6 +18,13 @@ def question_at(question: Question, offset: int) -> str:
         before = bisect_right(question, offset, key=lambda part: part[0])
         question = question[before - 1][1] if before else None
     return " ".join(str(question or "").encode(errors="replace").decode().split())
+
+
+def split_answers(text: str, question: Question) -> list[str]:
+    """The parts of a text that answer a question each. Joined, they give the text."""
+    parts = [] if isinstance(question, str) else question or []
+    starts = sorted({0, *(start for start, asked in parts if asked and start > 0)})
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
 
 
 def question_ids(question: str, tokenizer: Any, config: Any) -> list[int]:
