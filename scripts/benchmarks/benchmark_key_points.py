@@ -101,7 +101,11 @@ def planted(data: Data) -> dict[str, Any]:
         for number, record in zip(chosen, data.of_texts(f"{name}-planted", texts), strict=True):
             records[number] |= record
         overview = Report(records, name, absa.ReportOptions(), None).overview
-        members = overview.reviews.by_subject("key_point", -1)
+        rows, reviews = (
+            overview.reviews.census.counted,
+            overview.reviews.by_subject("key_point", -1),
+        )
+        members = {title: {int(rows[review]) for review in own} for title, own in reviews.items()}
         points = [point for point in overview.key_points if point.kind == "complaint"]
         best = max(points, key=lambda x: len(members[x.title] & set(chosen)) ** 2 / x.reviews)
         outcomes[name] = {
