@@ -15,6 +15,7 @@ from variants import Variant, make_variants
 import spectral_absa as absa
 from spectral_absa.data.records import Record
 from spectral_absa.data.splits import by_sentence, without
+from spectral_absa.evaluation.substance import overlap
 
 DATA = ("aste-v2-14res", "aste-v2-14lap", "dmaste-electronics", "dmaste-fashion")
 
@@ -31,13 +32,9 @@ def passes(pipeline: Any, variants: Sequence[Variant]) -> list[bool]:
             found = [mention for mention in mentions if mention["aspect"] == gold["aspect"]]
             results.append(
                 {mention["sentiment"] for mention in found} == {gold["sentiment"]}
-                and all(_overlap(m["opinion"], gold["opinion"]) for m in found if m["opinion"])
+                and all(overlap(m["opinion"], gold["opinion"]) for m in found if m["opinion"])
             )
     return results
-
-
-def _overlap(one: Any, other: Any) -> bool:
-    return one["start"] < other["end"] and other["start"] < one["end"]
 
 
 def table(pipeline: Any, seen: Sequence[Record]) -> str:

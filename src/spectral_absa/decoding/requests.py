@@ -22,11 +22,8 @@ class Request(NamedTuple):
 
     def holds(self, triplet: Triplet) -> bool:
         """Whether the opinion starts here, or else the aspect."""
-        return (
-            self.first
-            <= (triplet.aspect, triplet.opinion)[triplet.opinion != NO_SPAN][0]
-            < self.end
-        )
+        start, _ = triplet.aspect if triplet.opinion == NO_SPAN else triplet.opinion
+        return self.first <= start < self.end
 
 
 def find_requests(batch: Mapping[str, np.ndarray], config: Any) -> list[Request | None]:

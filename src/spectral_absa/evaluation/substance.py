@@ -13,14 +13,14 @@ def on_the_same_thing(mention: Any, record: Any) -> Iterator[Any]:
     Two aspects must overlap. If only the label has none, the opinions must. A prediction with no
     aspect says only that its sentence has that sentiment.
     """
+    place = None if mention["aspect"] else _sentence_of(mention["opinion"], record["text"])
     for label in record["mentions"]:
         if not mention["aspect"]:
-            place = _sentence_of(mention["opinion"], record["text"])
-            is_same = _overlap(place, label["opinion"] or label["aspect"] or place)
+            is_same = overlap(place, label["opinion"] or label["aspect"] or place)
         elif label["aspect"]:
-            is_same = _overlap(mention["aspect"], label["aspect"])
+            is_same = overlap(mention["aspect"], label["aspect"])
         else:
-            is_same = _overlap(mention["opinion"], label["opinion"])
+            is_same = overlap(mention["opinion"], label["opinion"])
         if is_same:
             yield label
 
@@ -42,8 +42,9 @@ def _share_borne_out(records: Sequence[Any], others: Sequence[Any]) -> float:
 
 def _sentence_of(span: Any, text: str) -> Any:
     sentences = ({"start": x[0].start, "end": x[-1].end} for x in split_sentences(text))
-    return next((sentence for sentence in sentences if _overlap(sentence, span)), span)
+    return next((sentence for sentence in sentences if overlap(sentence, span)), span)
 
 
-def _overlap(one: Any, other: Any) -> bool:
+def overlap(one: Any, other: Any) -> bool:
+    """Whether two spans share a character. A missing one shares none."""
     return bool(one and other) and one["start"] < other["end"] and other["start"] < one["end"]
