@@ -40,6 +40,7 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     pool = name.removesuffix("-fast")
     files = [*sorted(data.glob(f"{pool}-mix-*.jsonl")), data / f"{pool}-dev.jsonl"]
     *mixes, dev = map(read_records, files)
+    mixes += map(read_records, data.glob(f"{name}-taught.jsonl"))
     train = [record for mix in mixes for record in mix]
     facts = {"rank": RANKS[name], "counts": (data / f"{pool}-counts.md").read_text("utf-8")}
     moments = _moments(trained, train)

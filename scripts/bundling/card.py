@@ -1,6 +1,7 @@
 """A bundled model's card, with figures measured on the shipped weights through the pipeline."""
 
 import statistics
+import tomllib
 from functools import partial
 from pathlib import Path
 from string import Template
@@ -10,7 +11,9 @@ from typing import Any
 import behaviour
 import surveys
 from facts import has_complaint
-from pool_data import keys, marked, read, read_recipe, seen_before, semeval_with
+from leaks import keys
+from pool_data import marked, read, read_recipe, seen_before, semeval_with
+from teach import TAUGHT
 
 import spectral_absa as absa
 from spectral_absa.evaluation.calibration import Reliability
@@ -24,10 +27,10 @@ from spectral_absa.runtimes import hardware
 RECIPES = Path(__file__).parent / "recipes"
 CARDS = Path(__file__).parents[2] / "model_cards"
 SEMEVAL = "semeval14-restaurants", "semeval14-laptops"
+WRITTEN = "made_up/", "languages/"
 STUDENT = (
-    "\n\nIt is a student of `{task}`, by `spectral-absa distill`. It learned from the data below, "
-    "and from its teacher's probabilities on a sample of the other training sentences of "
-    "{sources}, which are thus model-labelled."
+    "\n\nIt is a student of `{task}`. It learned from the data below, and from its teacher's "
+    "probabilities on other sentences of {sources}, which are thus model-labelled."
 )
 
 
@@ -65,11 +68,13 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         own = [x[metric] for data, x in scores.items() if data.startswith(prefix)]
         return f"{100 * statistics.mean(own):.2f}" if own else ""
 
-    student = STUDENT.format(task=task, sources=", ".join(recipe.get("unlabelled", [])))
+    taught = tomllib.loads(TAUGHT.read_text("utf-8")).get(name, [])
+    sources = ", ".join(dict.fromkeys(source["data"] for source in taught))
     facts = facts | {
         "name": name,
         "encoder": pipeline.model.config.base_encoder,
-        "student": student if is_student else "",
+        "student": STUDENT.format(task=task, sources=sources) if is_student else "",
+        "taught": sources,
         "hardware": hardware.describe(),
         "dmaste": mean("dmaste"),
         "semeval16": mean("semeval16"),
@@ -90,7 +95,7 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
     template = next(x for x in (RECIPES / f"{name}.md", RECIPES / f"{pool}.md") if x.exists())
     with TemporaryDirectory() as folder:
         public = [source for source in recipe["sources"] if source["data"] != "synthetic"]
-        public = [source["data"] for source in public if not source["data"].startswith("made_up")]
+        public = [source["data"] for source in public if not source["data"].startswith(WRITTEN)]
         write_card(
             pipeline.model.config,
             Path(folder),

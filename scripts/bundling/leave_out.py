@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 
 import typer
 from card import RECIPES
-from pool_data import Source, keys, marked, read, read_recipe, unseen
+from leaks import keys, unseen
+from pool_data import Source, marked, read, read_recipe
 
 import spectral_absa as absa
 from spectral_absa.data.readers import read_records

@@ -16,6 +16,8 @@ from spectral_absa.text.sentences import split_sentences
 MARKED = Path(__file__).parent / "marked"
 DEV_PARTS = 5
 """Of a hundred."""
+OWN_LANGUAGE = 0.7
+"""The share of answers in another language whose question is in that language, not in English."""
 READINGS = {
     "statements": {"any": ""},
     "topics": {"liked": "+", "disliked": "-", "improve": "?"},
@@ -30,12 +32,16 @@ def marked_names() -> list[str]:
 
 
 def read_marked(name: str, split: str) -> list[Record]:
-    """A file's "train" or "dev" records. Each `question` is only a kind, for `ask` to fill in."""
+    """A file's "train" or "dev" records.
+
+    Each `question` is only a kind and a language, as in "liked:es", for `ask` to fill in.
+    """
     records: list[Record] = []
+    _, _, language = name.partition("languages/")
     for section, line in _lines(name):
         for kind, mark in READINGS.get(section, {section: ""}).items():
             marked = line.replace("<+ ", f"<{mark} ").replace("<? ", f"<{mark} ") if mark else line
-            records.append({**read_marks(marked), "question": kind})
+            records.append({**read_marks(marked), "question": f"{kind}:{language}"})
     return [
         x for x in records if (part_of(sentence_key(x["text"])) < DEV_PARTS) == (split == "dev")
     ]
@@ -45,16 +51,18 @@ def ask(records: list[Record], share: float, seed: int) -> list[Record]:
     """Draw a question of its kind for each. Of those that fit any, only a `share` gets one."""
     chance, asked = random.Random(seed), []
     for record in records:
-        if (kind := record.get("question", "any")) == "any":
-            kind = chance.choice(list(_questions())) if chance.random() < share else "none"
-        question = chance.choice(_questions()[kind]) if kind != "none" else ""
+        kind, _, language = record.get("question", "any").partition(":")
+        questions = _questions(language if language and chance.random() < OWN_LANGUAGE else "en")
+        if kind == "any":
+            kind = chance.choice(list(questions)) if chance.random() < share else "none"
+        question = chance.choice(questions[kind]) if kind != "none" else ""
         asked.append(record | {"question": question})
     return asked
 
 
 @cache
-def _questions() -> dict[str, list[str]]:
-    return tomllib.loads((MARKED / "questions.toml").read_text("utf-8"))
+def _questions(language: str) -> dict[str, list[str]]:
+    return tomllib.loads((MARKED / f"questions/{language}.toml").read_text("utf-8"))
 
 
 def _lines(name: str) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
     python scripts/bundling/pool_data.py FOLDER [POOL]... [--hold-out TEXTS.jsonl]
 
 No training or dev sentence is in a held-out test split, and no training sentence is in a held-out
-dev split. Reviews are compared sentence by sentence, without case, spaces or punctuation.
+dev split. Reviews are compared sentence by sentence.
 """
 
 import json
@@ -20,6 +20,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 from facts import has_complaint, plain_facts
+from leaks import clean_sentences, keys, text_keys, translations, unlabelled, unseen
 from marked_data import ask, marked_names, read_marked
 from public_feedback import held_out_texts
 from synthetic import make_sentences
@@ -36,13 +37,12 @@ from spectral_absa.data.records import (
     has_requests,
     parse_record,
 )
-from spectral_absa.data.splits import by_sentence, sentence_key
+from spectral_absa.data.splits import sentence_key
 from spectral_absa.tasks.base import offsets
 
 POOLS = Path(__file__).parent / "recipes/pools.toml"
 SYNTHETIC = "synthetic"
 SYNTHETIC_SENTENCES = 12_000
-MOST_UNLABELLED = 26_000
 MOST_WORDS = 60
 """The table of a longer sentence takes too long to train on."""
 PRONOUNS = {"it", "its", "they", "them", "this", "these", "that", "those", "one"}
@@ -82,9 +82,7 @@ class Source:
     def select(self, sentences: list[Record]) -> list[Record]:
         """What this source takes of its data's sentences."""
         if self.take == "facts":
-            return [
-                {"text": x["text"], "mentions": [], "opinions": []} for x in plain_facts(sentences)
-            ]
+            return [unlabelled(record["text"]) for record in plain_facts(sentences)]
         if self.take == "variants":
             stated = [x for x in sentences if not has_implied([x])]
             changed = (
@@ -157,52 +155,10 @@ def without_pronouns(record: Record) -> Record:
     return parse_record({**record, "mentions": mentions})
 
 
-def keys(records: list[Record]) -> set[str]:
-    """What the leak filter compares: each text, and each sentence in it."""
-    sentences = by_sentence({**record, "mentions": [], "opinions": []} for record in records)
-    return {sentence_key(record["text"]) for record in records + sentences}
-
-
-def unseen(records: list[Record], seen: set[str]) -> list[Record]:
-    """The records whose key isn't among those `seen`."""
-    return [record for record in records if sentence_key(record["text"]) not in seen]
-
-
-def translations(name: str, held_out: set[str]) -> set[str]:
-    """The keys of an M-ABSA set's training lines whose English original is held out."""
-    if not name.startswith("m-absa"):
-        return set()
-    own, english = (
-        [line.rpartition("####")[0] for line in file.read_text("utf-8").split("\n") if line]
-        for file in (Benchmark(x, "train").fetch() for x in (name, f"{name[:-2]}en"))
-    )
-    return {
-        sentence_key(text)
-        for text, original in zip(own, english, strict=True)
-        if text_keys(original) & held_out
-    }
-
-
-@cache
-def text_keys(text: str) -> set[str]:
-    return keys([{"text": text, "mentions": [], "opinions": []}])
-
-
 @cache
 def _survey_keys() -> set[str]:
     """Marked sentences keep clear of these. A card leaves out the few that other sources have."""
     return {key for text in held_out_texts() for key in text_keys(text)}
-
-
-def clean_sentences(records: list[Record], held_out: set[str]) -> tuple[list[Record], int]:
-    """The sentences that aren't held out, and how many texts and sentences were.
-
-    Whole texts are compared too, since two spellings of one may be cut in different places.
-    """
-    texts = unseen(records, held_out)
-    sentences = by_sentence(texts)
-    kept = unseen(sentences, held_out)
-    return kept, len(records) - len(texts) + len(sentences) - len(kept)
 
 
 def training_pool(
@@ -263,7 +219,7 @@ def weighted(records: list[Record], weight: float, seed: int) -> list[Record]:
 
 
 def write_pool(pool: str, recipe: dict[str, Any], folder: Path, checks: Sequence[str] = ()) -> None:
-    """Write a pool's mixes, its dev data and the table of counts. No mix has one of `checks`."""
+    """Write a pool's mixes, dev data, held-out sentences and counts. No mix has one of `checks`."""
     task = pool.partition("-")[0]
     tests = read([*recipe["reported"], *recipe.get("also_held_out", [])], "test")
     held_out, dev = keys(tests), []
@@ -276,24 +232,14 @@ def write_pool(pool: str, recipe: dict[str, Any], folder: Path, checks: Sequence
     mixes = [unseen(mix, set(map(sentence_key, checks))) for mix in mixes]
     folder.mkdir(parents=True, exist_ok=True)
     files = {f"mix-{number}": mix for number, mix in enumerate(mixes, 1)} | {"dev": dev}
-    if "unlabelled" in recipe:
-        spare = unseen(
-            clean_sentences(read(recipe["unlabelled"], "train"), held_out)[0], keys(mixes[-1])
-        )
-        spare = unseen(for_task(task, spare), set(map(sentence_key, checks)))
-        files["unlabelled"] = [
-            question(task, x) for x in weighted(spare, min(1, MOST_UNLABELLED / len(spare)), 0)
-        ]
     for name, records in files.items():
         write_records(records, folder / f"{pool}-{name}.jsonl")
+    held_out |= {*map(sentence_key, checks), *keys(dev)}
+    if any(source["data"] in marked_names() for source in recipe["sources"]):
+        held_out |= _survey_keys()
+    (folder / f"{pool}-held-out.txt").write_text("\n".join(sorted(held_out)), "utf-8")
     (folder / f"{pool}-counts.md").write_text(counts, "utf-8")
     print(counts, {name: len(records) for name, records in files.items()}, sep="\n")
-
-
-def question(task: str, record: Record) -> Any:
-    """What a teacher is asked about a sentence: a classifier, about its gold aspects."""
-    aspects = {"aspects": [m["aspect"] for m in record["mentions"]]} if task == "aspects" else {}
-    return {"text": record["text"], "mentions": [], **aspects}
 
 
 def read_recipe(pool: str) -> dict[str, Any]:

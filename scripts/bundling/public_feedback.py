@@ -16,6 +16,7 @@ SPLITS = {"train": range(60), "dev": range(60, 75), "test": range(75, 100)}
 """Of a hundred parts into which a hash puts the survey's respondents."""
 DEV_REVIEWS = range(80, 100)
 """Likewise, of the reviews of the app that is trained on."""
+REVIEWS = "amazon-electronics", "amazon-fashion", "amazon-home", "apps"
 
 
 def part_of(key: object) -> int:
@@ -65,12 +66,18 @@ def training_texts(source: str) -> list[str]:
         return list(patient_answers("train")["text"])
     if source == "mini-bar":
         return list(app_reviews("train")["text"])
-    if source == "app-reviews":
+    collections = ["apps"] if source == "app-reviews" else [x for x in REVIEWS if x != "apps"]
+    return [text for name in collections for text, _ in reviews(name)]
+
+
+def reviews(name: str) -> list[tuple[str, int | None]]:
+    """The texts of one of `REVIEWS`, with their stars where it has them."""
+    if name == "apps":
         books = (pd.read_excel(x, engine="calamine") for x in _files("app-reviews/collected/*"))
-        return [str(text) for book in books for text in book["Content"]]
-    files = _files("amazon-stars/*.txt")
-    lines = (line for file in files for line in file.read_text("utf-8").split("\n"))
-    return [line.partition("####")[2].strip() for line in lines]
+        return [(str(text), None) for book in books for text in book["Content"]]
+    [file] = _files(f"amazon-stars/{name.removeprefix('amazon-')}.txt")
+    rows = (line.partition("####") for line in file.read_text("utf-8").split("\n") if line)
+    return [(text.strip(), int(float(stars))) for stars, _, text in rows]
 
 
 def _files(pattern: str) -> list[Path]:

@@ -2,8 +2,8 @@
 
     python scripts/bundling/start.py NAME FOLDER [--encoder ENCODER]
 
-A multilingual one is its English counterpart's head on another encoder. `triplets` needs none, as
-it starts from its encoder. The others go on from the one of their name in format 1.
+A multilingual one is its English counterpart's head on another encoder. A fast one goes on from the
+one of its name in format 1.
 """
 
 import subprocess

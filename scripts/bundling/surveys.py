@@ -9,13 +9,13 @@ from typing import Any
 
 import typer
 from facts import has_complaint
-from pool_data import text_keys
+from leaks import text_keys
 from public_feedback import app_reviews, patient_answers
 
 import spectral_absa as absa
-from spectral_absa.data.records import has_requests
-from spectral_absa.tasks.metrics import set_scores
+from spectral_absa.evaluation import recall
 
+REQUEST = {"sentiment": "negative", "request": True}
 Shares = dict[str, tuple[float, int]]
 """By measure, its value and the number of texts that it rests on."""
 
@@ -23,9 +23,9 @@ Shares = dict[str, tuple[float, int]]
 def request_scores(pipeline: Any, split: str, seen: Container[str] = ()) -> Shares:
     """Of "this review has a request". Texts with a sentence that was `seen` are left out."""
     reviews = _unseen(app_reviews(split), seen)
-    found = {i for i, x in enumerate(pipeline.records(list(reviews["text"]))) if has_requests([x])}
-    gold = {i for i, is_request in enumerate(reviews["request"]) if is_request}
-    return {f"request {name}": (x, len(reviews)) for name, x in set_scores(found, gold).items()}
+    gold = [{"mentions": [REQUEST] if asks else []} for asks in reviews["request"]]
+    scores = recall.request_scores(list(pipeline.records(list(reviews["text"]))), gold)
+    return {name.replace("_", " "): (score, len(reviews)) for name, score in scores.items()}
 
 
 def answer_scores(pipeline: Any, split: str, seen: Container[str] = ()) -> Shares:

@@ -9,6 +9,7 @@ from page_records import RANKED
 from tiny import write_jsonl
 
 import spectral_absa as absa
+from spectral_absa.reports.reviews import ReportOptions, Reviews
 
 
 @pytest.fixture
@@ -39,6 +40,15 @@ def test_the_counts_are_those_of_pandas(report):
         f"Of {len(complaints)} complaints, {complaints['key_point'].count()} are in a key point. "
         f"{(complaints['topic'] == 'Overall').sum()} are vague"
     ) in terminal
+
+
+def test_a_request_that_was_corrected_to_a_plain_remark_is_no_longer_one():
+    mention = {"aspect": None, "opinion": None, "request": True}
+    records = [
+        {"text": sentiment, "mentions": [mention | {"sentiment": sentiment}]}
+        for sentiment in ("negative", "neutral")
+    ]
+    assert Reviews(records, ReportOptions(), "").mentions["request"].tolist() == [True, False]
 
 
 def test_the_rating_the_rise_and_the_group_are_those_planted(report):

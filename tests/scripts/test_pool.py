@@ -1,16 +1,19 @@
 import tomllib
 
+import leaks
 import marked_data
 import marks
 import pool_data
 import pytest
 import synthetic
+import teach
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import RECORDS, read_lines, record, triplets
+from tiny import RECORDS, record, triplets
 
 import spectral_absa as absa
 from spectral_absa.data.benchmarks import catalogue
+from spectral_absa.data.readers import read_records
 from spectral_absa.data.records import parse_records
 from spectral_absa.data.splits import by_sentence
 
@@ -120,7 +123,7 @@ def test_marks_are_kept_without_their_text():
 def test_a_bare_topic_takes_its_meaning_from_its_question(tmp_path, monkeypatch):
     (tmp_path / "made_up").mkdir()
     (tmp_path / "made_up/a.txt").write_text("# topics\n<+ The [tea]>\n# statements\nNo idea\n")
-    questions = tomllib.loads((marked_data.MARKED / "questions.toml").read_text("utf-8"))
+    questions = tomllib.loads((marked_data.MARKED / "questions/en.toml").read_text("utf-8"))
     marked_data.ask([{"question": "open"}], 0, 0)  # reads the questions
     monkeypatch.setattr(marked_data, "MARKED", tmp_path)
     monkeypatch.setattr(marked_data, "DEV_PARTS", 0)
@@ -135,12 +138,42 @@ def test_a_bare_topic_takes_its_meaning_from_its_question(tmp_path, monkeypatch)
     }
 
 
-def test_the_teacher_gets_no_held_out_or_labelled_sentence(write, tmp_path):
+@pytest.mark.parametrize(
+    "file", sorted(marked_data.MARKED.glob("languages/*.txt")), ids=lambda x: x.stem
+)
+def test_an_answer_in_another_language_is_asked_in_that_language_or_in_english(file):
+    def questions(language):
+        lists = tomllib.loads(
+            (file.parent.parent / f"questions/{language}.toml").read_text("utf-8")
+        )
+        return {question for own in lists.values() for question in own}
+
+    asked = marked_data.ask(marked_data.read_marked(f"languages/{file.stem}", "train"), 1, 0)
+    used = {x["question"] for x in asked} - {""}
+    assert used <= questions(file.stem) | questions("en")
+    assert used - questions("en")
+    assert used - questions(file.stem)
+    assert not set("<>[]{}") & set("".join(x["text"] for x in asked))
+
+
+def test_the_teacher_gets_no_sentence_that_is_held_out_or_labelled_in_its_style(write, tmp_path):
+    view = record("Nice view", ("view", "Nice", "positive"))
     data = {("a", "test"): [TEA], ("a", "dev"): [JAM], ("a", "train"): [BUN]}
-    data["b", "train"] = [TEA, JAM, BUN, record("Nice view", ("view", "Nice", "positive"))]
-    write("triplets", data, [{"data": "a"}], unlabelled=["b"])
-    [row] = read_lines((tmp_path / "triplets-unlabelled.jsonl").read_text())
-    assert (row["text"], row["mentions"]) == ("Nice view", [])
+    data["b", "train"] = [TEA, JAM, BUN, view, view]
+    write("aspects", data, [{"data": "a", "style": "mams"}])
+    sources = [teach.Texts("b", 9, style) for style in ("mams", "default", "default")]
+    chosen = teach.choose("aspects", sources, tmp_path, "aspects")
+    asked = {style: sorted(x["aspects"][0]["text"] for x in own) for style, own in chosen.items()}
+    assert asked == {"mams": ["view"], "default": ["bun", "view"]}
+
+
+@pytest.mark.parametrize(
+    ("stars", "score", "is_dropped"),
+    [(5, 0.8, True), (5, 0.95, False), (1, 0.8, False), (None, 0.8, False)],
+)
+def test_an_unsure_complaint_in_a_five_star_review_is_not_taught(stars, score, is_dropped):
+    answer = {"mentions": [{"sentiment": "negative", "score": score}]}
+    assert teach.is_doubtful(answer, stars) == is_dropped
 
 
 def test_a_classifier_gets_the_aspects_with_one_sentiment():
@@ -161,9 +194,9 @@ def test_a_fraction_of_a_weight_draws_a_sample():
 def test_a_translation_of_a_held_out_sentence_is_found_through_its_original(tmp_path, monkeypatch):
     (tmp_path / "en").write_text("Nice view####[]\nHello. The tea was cold.####[]\n")
     (tmp_path / "de").write_text("Gute Sicht####[]\nHallo. Kalter Tee.####[]")
-    monkeypatch.setattr(pool_data.Benchmark, "fetch", lambda self: tmp_path / self.name[-2:])
-    held_out = pool_data.keys(parse_records([TEA]))
-    assert pool_data.translations("m-absa-hotel-de", held_out) == {"hallokaltertee"}
+    monkeypatch.setattr(leaks.Benchmark, "fetch", lambda self: tmp_path / self.name[-2:])
+    held_out = leaks.keys(parse_records([TEA]))
+    assert leaks.translations("m-absa-hotel-de", held_out) == {"hallokaltertee"}
 
 
 @pytest.mark.parametrize("task", ["aspects", "triplets"])
@@ -174,3 +207,16 @@ def test_the_recipes_name_known_benchmarks(task, tier):
     recipe.pop("english", None)
     assert names
     assert names.union(*recipe.values()) <= {*catalogue(), "synthetic", *marked_data.marked_names()}
+
+
+def test_a_file_of_taught_sentences_keeps_the_teachers_probabilities(trained, tmp_path):
+    teacher = teach.Teacher(trained("triplets"))
+    chosen = {None: [{"text": row["text"]} for row in RECORDS[:2]]}
+    taught = teach.label(teacher, chosen, tmp_path / "progress")
+    absa.write_records(taught, tmp_path / "taught.jsonl")
+    read = read_records(tmp_path / "taught.jsonl")
+    assert [triplets(x["mentions"]) for x in read] == [triplets(x["mentions"]) for x in taught]
+    assert [x["teacher_probabilities"] for x in read] == [
+        x["teacher_probabilities"] for x in taught
+    ]
+    assert all(x["teacher_probabilities"][0]["tags"] for x in read)

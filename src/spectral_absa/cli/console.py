@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..data.records import is_request
 from .messages import printable
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def _print_mentions(records: list[Any], numbered: bool) -> None:
         for m in record["mentions"]:
             terms = [m[role] and m[role]["text"] for role in ("aspect", "opinion")]
             score = f"{m['score']:.2f}" if "score" in m else None
-            sentiment = "request" if m.get("request") else m["sentiment"]
+            sentiment = "request" if is_request(m) else m["sentiment"]
             rows.append([number, *terms, sentiment, score, *map(m.get, further)])
         if not record["mentions"]:
             rows.append([number, f"({record.get('error', 'nothing found')})"])

@@ -63,7 +63,7 @@ class Record(TypedDict):
     label_style: NotRequired[str]
     """Which of a model's `styles` the labels follow."""
     teacher_probabilities: NotRequired[list[dict[str, Any]]]
-    """A teacher's probabilities, within a distillation."""
+    """A teacher's probabilities, for a student to learn from."""
 
 
 class Checked(list[Record]):
@@ -136,6 +136,8 @@ def parse_record(raw: object) -> Record:
     record |= {flag: True for flag in FLAGS if _flag(raw, flag)}
     if isinstance(question := raw.get("question"), str) and question.strip():
         record["question"] = question
+    if isinstance(soft_labels := raw.get("teacher_probabilities"), list):
+        record["teacher_probabilities"] = soft_labels
     return record | ({"label_style": str(raw["label_style"])} if raw.get("label_style") else {})
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.records import OWN_KEYS, UPDATE, update_number
+from ..data.records import OWN_KEYS, UPDATE, is_request, update_number
 from ..data.spellings import label_key
 from ..data.tables.columns import find_column, fold
 from ..data.tables.rows import is_blank
@@ -224,4 +224,4 @@ def _mention_cells(mention: Mapping[str, Any]) -> tuple[Any, ...]:
     terms = aspect_key(mention), opinion_key(mention)
     subjects = mention.get("topic") or NO_TOPIC, str(mention.get("key_point") or NO_KEY_POINT)
     sentiment = mention["sentiment"]
-    return *terms, *subjects, sentiment, polarity(sentiment), bool(mention.get("request"))
+    return *terms, *subjects, sentiment, polarity(sentiment), is_request(mention)

@@ -115,7 +115,6 @@ def distill(
         labelled = parse_records(journal)
         for record, answer in zip(labelled, journal, strict=True):
             if "teacher_probabilities" in answer:
-                record["teacher_probabilities"] = answer["teacher_probabilities"]
                 record["question"] = answer.get("question", "")  # also one for joined answers
         logger.info("The teacher gave %d labels", sum(len(r["mentions"]) for r in labelled))
         return train(
