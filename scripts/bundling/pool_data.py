@@ -250,8 +250,8 @@ def read_recipe(pool: str) -> dict[str, Any]:
     english = pools[pool.partition("-")[0]]
     sources = [
         source
-        | {"weights": [round(source["weights"][-1] * recipe["english"], 2)]}
-        | {"asked": source.get("asked", [])[-1:]}
+        | {"weights": [round(source["weights"][-1] * share, 2) for share in recipe["english"]]}
+        | {"asked": source.get("asked", [])[-1:] * len(recipe["english"])}
         for source in english["sources"]
     ]
     held_out = [*english["reported"], *english["also_held_out"], *recipe["also_held_out"]]
