@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from browsing import legend_of
 from huggingface_hub import ModelCard
 from pool_data import read_recipe
 from tiny import TEXTS, python, read_lines, triplets
@@ -188,7 +189,7 @@ def test_the_wheel_runs_offline_outside_the_checkout(tmp_path):
         "-c", code, "analyze", "--text", TEXTS[0], "--report", "r.html", env=env, cwd=tmp_path
     )
     assert triplets(read_lines(done.stdout)[0]["mentions"]) == EXPECTED
-    assert '"aspects":["pizza","waiter"]' in (tmp_path / "r.html").read_text("utf-8")
+    assert legend_of(tmp_path / "r.html")["aspects"] == ["pizza", "waiter"]
 
 
 def test_the_readmes_python_runs(tmp_path, monkeypatch, capsys):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import torch
+from browsing import legend_of
 from hypothesis import given
 from hypothesis import strategies as st
 from tiny import RECORDS, TEXTS, new_pipeline, record, triplets
@@ -235,7 +236,7 @@ def test_a_users_own_language_column_is_kept(opened, cli):
     frame = pd.DataFrame({"text": [TEXTS[0], SPANISH], "language": ["English", "Español"]})
     frame.to_csv("in.csv", index=False)
     done = cli("analyze", "in.csv", "--group", "language", "--report", "report.html")
-    assert "input_language" in Path("report.html").read_text("utf-8")
+    assert [group["name"] for group in legend_of("report.html")["groups"]] == ["input_language"]
     for records in done.records, absa.load("auto").records(frame):
         assert [(x["input_language"], x["language"]) for x in records] == [
             ("English", "en"),

@@ -1,4 +1,4 @@
-"""How a run grows with its file, what reading and writing cost, and how fast a report opens.
+"""How a run grows with its file, and what reading and writing cost.
 
     python scripts/benchmarks/benchmark_files.py WORK_FOLDER
 
@@ -9,15 +9,12 @@ code around it shows. Linux only.
 import csv
 import os
 import random
-import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import openpyxl
 import typer
-from playwright.sync_api import sync_playwright
 
 from spectral_absa.runtimes import hardware
 
@@ -29,8 +26,8 @@ ASPECTS = ["pizza", "pasta", "service", "waiter", "prices", "wine", "coffee", "t
 TIMED = """
 import sys, time
 from spectral_absa.cli import main
-from spectral_absa.jobs import workflow
-from spectral_absa.pipelines.base import AbsaPipeline
+from spectral_absa.loading import ModelOptions
+from spectral_absa.pipelines.analyzer import Analyzer
 
 spent = {}
 
@@ -42,9 +39,9 @@ def timed(name, function):
         return result
     return run
 
-records = AbsaPipeline.records
-AbsaPipeline.records = timed("pipeline", lambda *a, **k: list(records(*a, **k)))
-workflow._load = timed("load", workflow._load)
+records = Analyzer.records
+Analyzer.records = timed("pipeline", lambda *a, **k: list(records(*a, **k)))
+ModelOptions.open = timed("load", ModelOptions.open)
 assert timed("all", main)(sys.argv[1:]) == 0
 print(spent["all"] - spent["load"], spent["pipeline"])
 """
@@ -98,14 +95,6 @@ def main(work: Path) -> None:
         measure_long_text(work, characters, *tiny)
     for rows in 3_000, 30_000:
         measure(work, rows, *tiny)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        start = time.perf_counter()
-        page.goto((work / "30000.html").resolve().as_uri())
-        page.wait_for_selector("tbody tr")
-        print(
-            f"report of {page.inner_text('#totals')}: opens in {time.perf_counter() - start:.1f} s"
-        )
 
 
 if __name__ == "__main__":

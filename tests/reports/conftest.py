@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+from browsing import DRAWN
 from playwright.sync_api import sync_playwright
 
 
@@ -32,6 +33,7 @@ def visit(context):
 
         def visit(path, view=""):
             page.goto(path.as_uri() + view)
+            page.wait_for_selector(DRAWN)
             return page
 
         yield visit

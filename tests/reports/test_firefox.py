@@ -4,6 +4,7 @@ import base64
 import shutil
 
 import pytest
+from browsing import DRAWN
 from page_records import COLUMN, RECORDS
 from selenium import webdriver
 from selenium.webdriver.common.by import By
@@ -25,11 +26,13 @@ def page(tmp_path):
     options.add_argument("--headless")
     with webdriver.Firefox(options, webdriver.FirefoxService(DRIVER)) as page:
         page.get((tmp_path / "r.html").as_uri())
+        page.implicitly_wait(10)
+        page.find_element(By.CSS_SELECTOR, DRAWN)
         yield page
 
 
 def reviews(page):
-    return int(page.find_element(By.ID, "totals").text.split()[0])
+    return int(page.find_element(By.CSS_SELECTOR, f"{DRAWN} #totals").text.split()[0])
 
 
 def test_back_and_forward_restore_the_numbers(page, tmp_path):

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 
 import pytest
-from browsing import cells, close_dialog
+from browsing import DRAWN, cells, close_dialog
 from page_records import COLUMN, MARKUP, RANKED, RECORDS, TRACKS, VENUES
 
 from spectral_absa import summarize, write_report
+from spectral_absa.reports import page_data
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +46,7 @@ def saying(topic, sentiment, records=VENUES):
 
 
 def shown_counts(page):
+    page.wait_for_selector(DRAWN)
     return {row[0]: int(row[1]) for row in cells(page, "#aspects")}
 
 
@@ -61,6 +63,16 @@ def test_the_counts_are_the_records(page):
         assert int(shown[5].rstrip("?").replace("−", "-")) == pytest.approx(100 * row.net, abs=0.5)
         assert shown[5].endswith("?") == row.uncertain
     assert page.inner_text("#totals") == "302 reviews · 301 mentions · 1 with no mention"
+
+
+def test_the_blocks_of_a_large_page_join_up(report_on, monkeypatch):
+    def shown(page):
+        page.locator("#totals button").first.click()
+        return page.text_content("main"), page.inner_html("#reviews-list")
+
+    whole = shown(report_on(RECORDS))
+    monkeypatch.setattr(page_data, "BLOCK", 7)
+    assert shown(report_on(RECORDS)) == whole
 
 
 def test_a_number_opens_its_reviews_by_keyboard(page):

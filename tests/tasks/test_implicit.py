@@ -1,5 +1,6 @@
 import pytest
 import torch
+from browsing import legend_of
 from hypothesis import given
 from hypothesis import strategies as st
 from tiny import RECORDS, SMALL_TABLE, TEXTS, new_pipeline, record, triplets, write_jsonl
@@ -40,7 +41,7 @@ def test_they_are_found_and_can_be_switched_off(model, cli, tmp_path):
     assert triplets(found["mentions"]) == both[:1]
     [found] = cli("analyze", "--model", model, "--text", text, "--report", "r.html").records
     assert triplets(found["mentions"]) == both
-    assert '"aspects":["(the whole)","soup"]' in (tmp_path / "r.html").read_text("utf-8")
+    assert legend_of(tmp_path / "r.html")["aspects"] == ["(the whole)", "soup"]
     assert absa.explain(extract, "Works great!")[0].rectangles == [((0, 2), (0, 2), "positive")]
 
 

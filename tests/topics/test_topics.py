@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from browsing import legend_of
 from tiny import TEXTS, record, write_jsonl
 
 import spectral_absa as absa
@@ -137,7 +138,7 @@ def test_without_the_encoder_a_report_says_so_and_shows_aspects(tmp_path, monkey
     monkeypatch.setattr(statements, "encode", offline)
     absa.write_report(RESULTS, tmp_path / "r.html")
     assert "no key points: topics need the sentence encoder" in caplog.text
-    page = (tmp_path / "r.html").read_text("utf-8")
-    assert '"notes":["The report has no key points: topics need' in page
-    aspects = '"dinner","films","leg space","legroom","lunch","meal","movie choice","movies"'
-    assert f'"aspects":[{aspects}],"topics":[]' in page
+    legend = legend_of(tmp_path / "r.html")
+    assert legend["notes"][0].startswith("The report has no key points: topics need")
+    aspects = ["dinner", "films", "leg space", "legroom", "lunch", "meal", "movie choice", "movies"]
+    assert (legend["aspects"], legend["topics"]) == (aspects, [])

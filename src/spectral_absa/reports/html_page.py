@@ -1,13 +1,7 @@
 """The report: one HTML file that holds its data, style and script, and fetches nothing."""
 
-import json
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from ..data.files import write_atomically
 from ..data.terms import polarity, sorted_labels
@@ -16,6 +10,7 @@ from ..topics.entries import OVERALL
 from .census import describe
 from .findings import GENERAL
 from .overview import HEADINGS, LEADING, RANKING, Overview, RankedKeyPoint
+from .page_data import packed, review_blocks
 from .page_frame import page_frame
 from .page_topics import topics_file, with_statements
 from .periods import usual_days
@@ -34,17 +29,16 @@ def write_page(
     """
     reviews, findings = overview.reviews, overview.findings
     is_correctable = findings.by == "topic" or bool(overview.key_points)
-    mentions = (
-        with_statements(reviews) if is_correctable else reviews.mentions.assign(fingerprint="")
-    )
-    statements = dict(mentions[["fingerprint", "statement"]].to_numpy()) if is_correctable else {}
+    if is_correctable:
+        mentions = with_statements(reviews)
+    else:
+        mentions = reviews.mentions.assign(statement="", fingerprint="")
     names = {
         "aspect": sorted(mentions["aspect"].unique()),
         "topic": sorted(mentions["topic"].unique()) if findings.by == "topic" else [],
         "key_point": sorted({point.title for point in overview.key_points}),
         "sentiment": sorted_labels(mentions["sentiment"].unique()),
         "opinion": sorted(set(mentions["opinion"].unique()) - {""}),
-        "fingerprint": list(statements),
     }
     groups = {column: sorted(set(values)) for column, values in reviews.groups.items()}
     days = list(filter(None, reviews.days))
@@ -65,7 +59,6 @@ def write_page(
         },
         "overall": OVERALL,
         "file": topics_file(mentions, given) if is_correctable else None,
-        "statements": list(statements.items()),
         "opinions": names["opinion"],
         "labels": [{"name": label, "polarity": polarity(label)} for label in names["sentiment"]],
         "groups": [{"name": column, "values": values} for column, values in groups.items()],
@@ -80,27 +73,9 @@ def write_page(
     }
     before, after = page_frame(reviews.name)
     with write_atomically(path) as draft, draft.open("w", encoding="utf-8", newline="") as page:
-        page.write(f'{before}{{"legend":{_json(legend)},"reviews":[')
-        for number, row in enumerate(_review_rows(reviews, mentions, names, groups)):
-            page.write(f"{',' if number else ''}{_json(row)}\n")
-        page.write(f"]}}{after}")
-
-
-def _review_rows(
-    reviews: Reviews, table: pd.DataFrame, names: dict[str, list[str]], groups: dict[str, list[str]]
-) -> Iterator[list[Any]]:
-    """As data.js reads them. A name is given by its place in its list, or by -1."""
-    codes = [pd.Index(names[column]).get_indexer(table[column]) for column in names]
-    mention_codes = (row.tolist() for row in np.column_stack(codes))
-    rows = zip(reviews.records, reviews.days, reviews.ratings, strict=True)
-    for number, (record, day, rating) in enumerate(rows):
-        values = [bisect_left(groups[x], reviews.groups[x][number]) for x in groups]
-        mentions = [
-            [*next(mention_codes), [_offsets(mention["aspect"]), _offsets(mention.get("opinion"))]]
-            for mention in record["mentions"]
-        ]
-        place = int(reviews.census.counted[number]) + 1, int(reviews.census.respondents[number])
-        yield [record["text"], day and day.isoformat(), rating, values, mentions, *place]
+        page.write(before + packed(legend))
+        page.writelines(map(packed, review_blocks(reviews, mentions, names, groups)))
+        page.write(after)
 
 
 def _rating_name(reviews: Reviews) -> str | None:
@@ -121,11 +96,3 @@ def _left_out(reviews: Reviews) -> dict[str, list[Any]]:
 def _key_point(point: RankedKeyPoint) -> dict[str, Any]:
     trend = point.trend and point.trend._asdict()
     return {"name": point.title, "kind": point.kind, "rating": point.rating, "trend": trend}
-
-
-def _offsets(span: Mapping[str, Any] | None) -> tuple[int, int] | None:
-    return (span["start"], span["end"]) if span else None
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")

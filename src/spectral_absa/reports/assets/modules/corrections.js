@@ -66,7 +66,7 @@ const ACTIONS = {
 function replay(list) {
   corrections = list;
   entries = originalEntries();
-  for (const mention of allMentions) Object.assign(mention, mention.original);
+  for (const mention of allMentions) mention.restore();
   for (const correction of list) ACTIONS[correction.action](correction);
   redraw();
 }

@@ -1,8 +1,22 @@
-// The reviews and their mentions, as html_page.py writes them.
+// The reviews and their mentions, as page_data.py packs them.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+function bytesOf(base64) {
+  const characters = atob(base64);
+  const bytes = new Uint8Array(characters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
+  return bytes;
+}
 
-export const legend = data.legend;
+function unpack(element) {
+  const packed = new Blob([bytesOf(element.textContent)]).stream();
+  return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+const packedElements = [...document.querySelectorAll("script[type='application/gzip']")];
+
+const [head, ...blocks] = await Promise.all(packedElements.map(unpack));
+
+export const legend = head;
 
 /** Python counts code points, where JavaScript counts UTF-16 units. */
 function toSpan(text, start, end) {
@@ -11,35 +25,71 @@ function toSpan(text, start, end) {
   return differs ? { start: toUnits(start), end: toUnits(end) } : { start, end };
 }
 
-/** `original` holds the labels that corrections may change. */
-function toMention(review, [aspect, topic, keyPoint, label, opinion, statement, spans]) {
-  const [aspectSpan, opinionSpan] = spans.map((span) => span && toSpan(review.text, ...span));
-  const [fingerprint, words] = legend.statements[statement] ?? [];
-  const original = {
-    topic: legend.topics[topic] ?? legend.noTopic,
-    key_point: legend.titles[keyPoint] ?? legend.noKeyPoint,
-  };
-  return {
-    review,
-    original,
-    ...original,
-    statement: words,
-    fingerprint,
-    aspect: legend.aspects[aspect],
-    label: legend.labels[label].name,
-    polarity: legend.labels[label].polarity,
-    opinion: legend.opinions[opinion],
-    aspectSpan,
-    opinionSpan,
-  };
+const nameAt = (names, code, none) => (code < 0 ? none : names[code]);
+
+/** What is never counted stays in the block until a quote or a saved file needs it. */
+class Mention {
+  #block;
+  #index;
+
+  constructor(review, statement, block, index) {
+    const { name, polarity } = legend.labels[block.sentiment[index]];
+    this.#block = block;
+    this.#index = index;
+    this.review = review;
+    this.statement = statement;
+    this.aspect = legend.aspects[block.aspect[index]];
+    this.opinion = nameAt(legend.opinions, block.opinion[index], "");
+    this.label = name;
+    this.polarity = polarity;
+    this.restore();
+  }
+
+  /** Take back the reader's corrections. */
+  restore() {
+    this.topic = nameAt(legend.topics, this.#block.topic[this.#index], legend.noTopic);
+    this.key_point = this.originalKeyPoint;
+  }
+
+  get originalKeyPoint() {
+    return nameAt(legend.titles, this.#block.key_point[this.#index], legend.noKeyPoint);
+  }
+
+  get fingerprint() {
+    return this.#block.fingerprint[this.#index];
+  }
+
+  get aspectSpan() {
+    return this.#span(4 * this.#index);
+  }
+
+  get opinionSpan() {
+    return this.#span(4 * this.#index + 2);
+  }
+
+  #span(at) {
+    const [start, length] = this.#block.spans.slice(at, at + 2);
+    return length ? toSpan(this.review.text, start, start + length) : null;
+  }
 }
 
-export const reviews = data.reviews.map(([text, day, rating, groups, found, row, respondent]) => {
-  const review = { row, respondent, text, day, rating };
-  review.groups = groups.map((value, column) => legend.groups[column].values[value]);
-  review.mentions = found.map((mention) => toMention(review, mention));
-  return review;
-});
+function reviewsIn(block) {
+  let next = 0;
+  return block.words.map(([text, ...statements], i) => {
+    const review = {
+      text,
+      row: block.row[i],
+      respondent: block.respondent[i],
+      day: block.day[i],
+      rating: block.rating[i],
+      groups: block.groups.map((codes, column) => legend.groups[column].values[codes[i]]),
+    };
+    review.mentions = statements.map((statement) => new Mention(review, statement, block, next++));
+    return review;
+  });
+}
+
+export const reviews = blocks.flatMap(reviewsIn);
 
 export const allMentions = reviews.flatMap((review) => review.mentions);
 

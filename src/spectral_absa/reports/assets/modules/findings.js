@@ -1,7 +1,7 @@
 // What was fitted and tested when the report was made: the findings, and the effects on the rating.
 
 import { withPolarity } from "./counts.js";
-import { legend, MAIN, reviews } from "./data.js";
+import { allMentions, legend, MAIN, reviews } from "./data.js";
 import { byId, fillTable, gauge, html, scoreClass } from "./elements.js";
 import { opener } from "./reviews.js";
 import { number } from "./wording.js";
@@ -24,12 +24,13 @@ export function drawFindings() {
 }
 
 export function drawDrivers() {
-  const rated = reviews.filter((review) => review.rating !== null);
+  const rated = withPolarity(allMentions, -1).filter(({ review }) => review.rating !== null);
+  const complaints = Map.groupBy(rated, (mention) => mention[MAIN]);
   const scale = Math.max(...legend.drivers.flatMap(({ low, high }) => [-low, high]));
   const signed = (value) => value.toFixed(1).replace(/^-0\.0$/, "0.0").replace("-", "−");
   const rows = legend.drivers.map(({ subject, reviews: count, effect, low, high }) => {
     const title = `Rated reviews that fault ${subject}`;
-    const found = mentionsAbout(rated, MAIN, subject, -1);
+    const found = complaints.get(subject) ?? [];
     const uncertain = low < 0 && high > 0;
     const scaled = { value: effect / scale, low: low / scale, high: high / scale };
     const score = { ...scaled, sign: uncertain ? 0 : effect, uncertain };

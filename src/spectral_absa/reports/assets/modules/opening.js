@@ -16,7 +16,7 @@ const limits = {
   praise: new Limit("kinds of praise", leading),
 };
 
-const originalKey = (mention) => `${mention.polarity} ${mention.original.key_point}`;
+const originalKey = (mention) => `${mention.polarity} ${mention.originalKeyPoint}`;
 const originalMentions = Map.groupBy(allMentions, originalKey);
 const originalPoints = new Map(
   legend.keyPoints.map((point) => [`${point.kind === "praise" ? 1 : -1} ${point.name}`, point]),

@@ -67,12 +67,19 @@ for (const part of document.querySelectorAll("[data-needs]")) {
   part.toggleAttribute("hidden", !available[part.getAttribute("data-needs")]);
 }
 byId("few").textContent = legend.few;
+drawNotes();
+drawOpening();
+drawFindings();
+byId("waiting").remove();
+
+// What is in view gets onto the screen before the rest is counted.
+await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+document.body.removeAttribute("aria-busy");
 listTrendSubjects();
 readAddress();
-drawNotes();
-drawFindings();
+drawSaving();
 drawDrivers();
-drawAll();
+drawSelection();
 if (describeFilters()) form.scrollIntoView();
 
 addEventListener("redraw", drawAll);
