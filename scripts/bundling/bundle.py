@@ -26,8 +26,8 @@ REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
 }
-RANKS = {"aspects": 100, "triplets": 90, "aspects-fast": 192, "triplets-fast": 192}
-RANKS |= {"aspects-multilingual": 100, "triplets-multilingual": 78}
+RANKS = {"aspects": 92, "triplets": 90, "aspects-fast": 192, "triplets-fast": 192}
+RANKS |= {"aspects-multilingual": 100, "triplets-multilingual": 100}
 """For the large models, about the most that fits the size limit."""
 SAMPLE = 400
 """Training sentences that show the compression what the layers read."""

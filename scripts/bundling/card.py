@@ -12,7 +12,7 @@ import behaviour
 import surveys
 from facts import has_complaint
 from leaks import keys
-from pool_data import marked, read, read_recipe, seen_before, semeval_with
+from pool_data import marked, read, read_recipe, semeval_with
 from teach import TAUGHT
 
 import spectral_absa as absa
@@ -28,9 +28,10 @@ RECIPES = Path(__file__).parent / "recipes"
 CARDS = Path(__file__).parents[2] / "model_cards"
 SEMEVAL = "semeval14-restaurants", "semeval14-laptops"
 WRITTEN = "made_up/", "languages/"
-STUDENT = (
-    "\n\nIt is a student of `{task}`. It learned from the data below, and from its teacher's "
-    "probabilities on other sentences of {sources}, which are thus model-labelled."
+TEACHING = (
+    "Its teacher is {teacher}, which labelled other sentences of {sources}. Those are thus "
+    "model-labelled. It learned from the teacher's probabilities on them, and from the data below. "
+    "A sentence was left out if the teacher went against its review's stars without being sure."
 )
 
 
@@ -38,17 +39,14 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
     """`facts` fill the template, beside those measured here."""
     pipeline = absa.load(name, backend="onnx")
     task = pipeline.model.config.task
-    pool, is_student = name.removesuffix("-fast"), name.endswith("-fast")
+    pool = name.removesuffix("-fast")
     recipe, headline = read_recipe(pool), "accuracy" if task == "aspects" else "f1"
 
-    scores, outcomes, answers, left_out = {}, [], [], 0
-    seen, in_default_style = set() if name == "triplets" else seen_before(recipe), []
+    scores, outcomes, answers, in_default_style = {}, [], [], []
     for data, style in recipe["reported"].items():
         in_style(pipeline, style)
-        test = read([data], "test")
-        left_out += len(test) - len(clean := [x for x in test if seen.isdisjoint(keys([x]))])
-        comparison = Comparison(pipeline.analyzer, marked(clean, style))
-        print(data, len(clean), figures := comparison.scores(), flush=True)
+        comparison = Comparison(pipeline.analyzer, marked(read([data], "test"), style))
+        print(data, figures := comparison.scores(), flush=True)
         if data.startswith(("memd", "oats")):
             answers += zip(comparison.answers, comparison.labelled, strict=True)
         if "oats" not in data:  # its spans follow another style, so it only measures recall by text
@@ -70,11 +68,11 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
 
     taught = tomllib.loads(TAUGHT.read_text("utf-8")).get(name, [])
     sources = ", ".join(dict.fromkeys(source["data"] for source in taught))
+    teacher = "the roberta-large of the first recipe" if name == "aspects" else f"`{task}`"
     facts = facts | {
         "name": name,
         "encoder": pipeline.model.config.base_encoder,
-        "student": STUDENT.format(task=task, sources=sources) if is_student else "",
-        "taught": sources,
+        "teaching": TEACHING.format(teacher=teacher, sources=sources),
         "hardware": hardware.describe(),
         "dmaste": mean("dmaste"),
         "semeval16": mean("semeval16"),
@@ -85,7 +83,7 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         "megabytes": f"{(bundled.FOLDER / f'{name}.safetensors').stat().st_size / 1e6:.1f}",
     }
     if task == "triplets":
-        facts |= _recall(answers) | {"left_out": left_out}
+        facts |= _recall(answers)
     if pool == "triplets":
         facts |= {"silence": _silence(pipeline), "apps": _faulted_features(pipeline)}
         facts |= {"memd": mean("memd"), "memd_overlap": mean("memd", "overlap_f1")}

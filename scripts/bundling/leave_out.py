@@ -2,7 +2,7 @@
 
     python scripts/bundling/leave_out.py WORK_FOLDER NAME PATTERN DATA
 
-It follows the recipe of a bundled model, on a sample of its mix without the benchmarks that match
+It follows the first recipe of a bundled model, on a sample of its mix without the benchmarks that match
 PATTERN, and scores DATA. `train_bundled` has left the mix and the starting model in WORK_FOLDER.
 """
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
-from card import RECIPES
+from card import stages
 from leaks import keys, unseen
 from pool_data import Source, marked, read, read_recipe
 
@@ -27,8 +27,13 @@ def main(work: Path, name: str, pattern: str, data: str, sentences: int = 7000) 
     names = {x for source in read_recipe(pool)["sources"] for x in Source(**source).names}
     left_out = sorted(x for x in names if re.search(pattern, x))
     mix = unseen(read_records(work / f"data/{pool}-mix-1.jsonl"), keys(read(left_out, "train")))
-    settings = read_settings(RECIPES / f"{name}.toml", [])
-    settings |= {"bf16": has_bfloat16(), "num_train_epochs": 1, "save_strategy": "no"}
+    settings = read_settings(stages(name)[0], [])
+    settings |= {
+        "bf16": has_bfloat16(),
+        "num_train_epochs": 1,
+        "lr_scheduler_type": "linear",
+        "save_strategy": "no",
+    }
     with TemporaryDirectory(dir=work) as folder:
         sample, start = random.Random(0).sample(mix, sentences), work / f"{name}-start"
         absa.train(None, sample, folder, model=start, settings=settings)

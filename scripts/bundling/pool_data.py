@@ -255,14 +255,7 @@ def read_recipe(pool: str) -> dict[str, Any]:
         for source in english["sources"]
     ]
     held_out = [*english["reported"], *english["also_held_out"], *recipe["also_held_out"]]
-    seen = {key: value for key, value in english.items() if key.startswith("seen_")}
-    return recipe | seen | {"sources": sources + recipe["sources"], "also_held_out": held_out}
-
-
-def seen_before(recipe: dict[str, Any]) -> set[str]:
-    """The sentences that the weights which a model starts from may have trained on."""
-    seen, without = (recipe.get(key, []) for key in ("seen_before", "seen_without"))
-    return keys(read(seen, "train")) - keys(read(without, "test"))
+    return recipe | {"sources": sources + recipe["sources"], "also_held_out": held_out}
 
 
 def main(
