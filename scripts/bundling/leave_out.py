@@ -2,8 +2,8 @@
 
     python scripts/bundling/leave_out.py WORK_FOLDER NAME PATTERN DATA
 
-It follows the first recipe of a bundled model, on a sample of its mix without the benchmarks that match
-PATTERN, and scores DATA. `train_bundled` has left the mix and the starting model in WORK_FOLDER.
+It follows the first recipe of a bundled model, on a sample of its mix without the benchmarks that
+match PATTERN, and scores DATA. `train_bundled` has left the mix and the first model in WORK_FOLDER.
 """
 
 import random

@@ -19,13 +19,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+_LIGHT = analysis.analyze, analysis.classify, reporting.report, sharing.serve
+"""The commands that may do without transformers."""
 for _command in (
     *(analysis.analyze, analysis.classify, reporting.report, reporting.topics, analysis.explain),
     *(training.train, training.distill, scoring.calibrate, scoring.evaluate),
     *(sharing.export, sharing.push, sharing.serve),
 ):
-    _may_run_onnx = _command in (analysis.analyze, analysis.classify, sharing.serve)
-    app.command()(flattened(_command, before=partial(quiet_libraries, not _may_run_onnx)))
+    app.command()(flattened(_command, before=partial(quiet_libraries, _command not in _LIGHT)))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

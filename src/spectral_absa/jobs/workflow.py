@@ -150,9 +150,7 @@ def analyze_file(
             if wanted.progress:
                 logger.warning("Stopped. The same command carries on from here.")
             raise
-    _note_languages(
-        model, analyzer, tally.foreign, f"{tally.foreign:,} of {tally.texts:,} rows are"
-    )
+        _note_languages(model, analyzer, records, f"{{:,}} of {tally.texts:,} rows are")
     return tally
 
 
@@ -172,7 +170,7 @@ def analyze_text(
     found = analyzer.records([{"text": text, "aspects": aspects}], question=question)
     [record] = outputs.with_topics(found)
     outputs.write([record], "Text", analyzer.config.labels)
-    _note_languages(model, analyzer, looks_foreign(text), "The text is")
+    _note_languages(model, analyzer, [record], "The text is")
     return record
 
 
@@ -190,12 +188,16 @@ def _with_kept_names(outputs: Outputs, job: FileJob) -> Outputs:
     return replace(outputs, report_options=replace(outputs.report_options, groups=groups))
 
 
-def _note_languages(model: ModelOptions, analyzer: Analyzer, foreign: int, subject: str) -> None:
-    reads_many = model.name in ROUTES or len(analyzer.processor.tokenizer) > MULTILINGUAL_VOCABULARY
-    if foreign and not reads_many:
+def _note_languages(
+    model: ModelOptions, analyzer: Analyzer, records: Iterable[Any], subject: str
+) -> None:
+    """`subject` has a place for the number of texts that aren't in English."""
+    if model.name in ROUTES or len(analyzer.processor.tokenizer) > MULTILINGUAL_VOCABULARY:
+        return
+    if foreign := sum(looks_foreign(record["text"]) for record in records):
         logger.warning(
             "%s not in English, which %s may misread; without `model`, any language is read",
-            subject,
+            subject.format(foreign),
             model.name,
         )
 

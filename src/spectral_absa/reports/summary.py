@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.language import looks_foreign
 from ..data.tables.rows import free_name
 from ..data.terms import aspect_key, merge_plurals, opinion_key, polarity, sorted_labels
 from .census import Census
@@ -31,7 +30,7 @@ class Tally:
 
     def __init__(self, records: Iterable[Mapping[str, Any]]) -> None:
         self.census = Census(records)
-        self.texts = self.silent = self.foreign = self.errors = 0
+        self.texts = self.silent = self.errors = 0
         self.first_error: str | None = None
         self.overview: Overview | None = None
         """What to fix first, if the run looked for key points."""
@@ -45,7 +44,6 @@ class Tally:
 
     def _add_row(self, record: Mapping[str, Any]) -> None:
         self.texts += 1
-        self.foreign += looks_foreign(record["text"])
         if record.get("error"):
             self.errors += 1
             self.first_error = self.first_error or str(record["error"])
