@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from browsing import legend_of
 from safetensors import SafetensorError
 from tiny import RECORDS, TEXTS, read_lines, record, triplets, write_jsonl
 
@@ -34,8 +35,8 @@ def test_one_call_reads_the_file_once(trained, tmp_path, monkeypatch):
     tally = absa.analyze_file(tmp_path / "in.txt", model=trained("triplets"), **outputs)
     assert (tally.texts, tally.table()["mentions"].sum(), len(readings)) == (3, 5, 1)
     assert labels_in(pd.read_csv(outputs["output"])) == GOLD[:5]
-    page = outputs["report"].read_text("utf-8")
-    assert '"aspects":["battery life","onion rings","pizza","waiter"]' in page
+    aspects = legend_of(outputs["report"])["aspects"]
+    assert aspects == ["battery life", "onion rings", "pizza", "waiter"]
     with pytest.raises(absa.DataError, match="give `column` one of 'text'"):
         absa.analyze_file(tmp_path / "in.txt", table=absa.TableOptions("body"))
 

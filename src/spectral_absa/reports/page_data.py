@@ -37,20 +37,22 @@ def review_blocks(
     members = [pd.Index(groups[x]).get_indexer(reviews.groups[x]) for x in groups]
     for start in range(0, len(reviews), BLOCK):
         part = slice(start, start + BLOCK)
-        records = [reviews.records[number] for number in range(len(reviews))[part]]
         own = codes.iloc[slice(*codes["review"].searchsorted([part.start, part.stop]))]
-        found = [mention for record in records for mention in record["mentions"]]
-        statements = iter(own["statement"].tolist())
-        yield {
+        statements, words, spans = iter(own["statement"].tolist()), [], []
+        for record in map(reviews.records.__getitem__, range(len(reviews))[part]):
             # Beside its review, a statement takes gzip a few bytes.
-            "words": [[x["text"], *(next(statements) for _ in x["mentions"])] for x in records],
+            words.append([record["text"], *(next(statements) for _ in record["mentions"])])
+            for mention in record["mentions"]:
+                spans += [*_place(mention["aspect"]), *_place(mention.get("opinion"))]
+        yield {
+            "words": words,
             "day": [day and day.isoformat() for day in reviews.days[part]],
             "rating": reviews.ratings[part],
             "groups": [column[part].tolist() for column in members],
             "row": (reviews.census.counted[part] + 1).tolist(),
             "respondent": reviews.census.respondents[part].tolist(),
             **{column: own[column].tolist() for column in (*names, "fingerprint")},
-            "spans": [x for m in found for x in (*_place(m["aspect"]), *_place(m.get("opinion")))],
+            "spans": spans,
         }
 
 
