@@ -28,21 +28,23 @@ def make_report(results: Path, page: Path) -> str:
     """The command's time and memory."""
     start = time.perf_counter()
     command = [sys.executable, "-m", "spectral_absa", "report", results, "-o", page]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
-        peak = os.wait4(run.pid, 0)[2].ru_maxrss * 1024
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        messages = run.stderr.read()
+        _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        sys.exit(messages)
+    peak = usage.ru_maxrss * 1024
     return f"made in {time.perf_counter() - start:.1f} s with {peak / 1e9:.2f} GB"
 
 
 def open_report(page: Path) -> str:
-    """The times from asking for the file to its opening on the screen, and to the rest."""
+    """The time from asking for the file until all of it is drawn."""
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        start, seconds = time.perf_counter(), []
+        start = time.perf_counter()
         tab.goto(page.as_uri(), wait_until="commit")
-        for part in "#opening li", "#aspects td":
-            tab.wait_for_selector(part, timeout=0)
-            seconds.append(time.perf_counter() - start)
-        return "opens in {:.1f} s, whole in {:.1f} s".format(*seconds)
+        tab.wait_for_selector("#aspects td", timeout=0)
+        return f"opens in {time.perf_counter() - start:.1f} s"
 
 
 def main(results: Path, rows: Annotated[list[int] | None, typer.Option()] = None) -> None:
