@@ -27,13 +27,8 @@ def main(work: Path, name: str, pattern: str, data: str, sentences: int = 7000) 
     names = {x for source in read_recipe(pool)["sources"] for x in Source(**source).names}
     left_out = sorted(x for x in names if re.search(pattern, x))
     mix = unseen(read_records(work / f"data/{pool}-mix-1.jsonl"), keys(read(left_out, "train")))
-    settings = read_settings(stages(name)[0], [])
-    settings |= {
-        "bf16": has_bfloat16(),
-        "num_train_epochs": 1,
-        "lr_scheduler_type": "linear",
-        "save_strategy": "no",
-    }
+    settings = read_settings(stages(name)[0], []) | {"lr_scheduler_type": "linear"}
+    settings |= {"bf16": has_bfloat16(), "num_train_epochs": 1, "save_strategy": "no"}
     with TemporaryDirectory(dir=work) as folder:
         sample, start = random.Random(0).sample(mix, sentences), work / f"{name}-start"
         absa.train(None, sample, folder, model=start, settings=settings)

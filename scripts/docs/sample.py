@@ -49,7 +49,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1200, "height": 900})
         page.goto(report.as_uri())
-        page.wait_for_selector("#opening li")
+        page.wait_for_selector("body:not([aria-busy])")
         page.screenshot(path=ROOT / "docs/images/report.png")
 
 
