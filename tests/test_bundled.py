@@ -1,5 +1,6 @@
 """The bundled models as users get them. The first run downloads their encoders."""
 
+import gzip
 import json
 import re
 import tarfile
@@ -14,7 +15,12 @@ from pool_data import read_recipe
 from tiny import TEXTS, python, read_lines, triplets
 
 import spectral_absa as absa
-from spectral_absa.hub.bundled import FOLDER, MAX_BYTES, bundled_checkpoint
+from spectral_absa.cache import fingerprint
+from spectral_absa.hub.bundled import FOLDER, GRAPH, MAX_BYTES, bundled_checkpoint
+from spectral_absa.runtimes.graphs import load_graph
+from spectral_absa.runtimes.onnx_runtime import OnnxRuntime
+from spectral_absa.topics import encoder
+from spectral_absa.topics.network import StatementNetwork
 from spectral_absa.training.distillation import SMALL_ENCODER
 
 ROOT = Path(__file__).parent.parent
@@ -84,7 +90,8 @@ def test_aspects(cli):
     ],
 )
 def test_each_keeps_a_floor_of_accuracy(name, floor):
-    pipeline, right = absa.load(name), 0
+    pipeline, right = absa.ModelOptions(name).open(), 0
+    assert isinstance(pipeline.runtime, OnnxRuntime)
     for sentiment in "positive", "negative":
         for text, aspect in FLOOR[sentiment]:
             right += {m["sentiment"] for m in pipeline(text, aspects=[aspect])} == {sentiment}
@@ -190,6 +197,38 @@ def test_the_wheel_runs_offline_outside_the_checkout(tmp_path):
     )
     assert triplets(read_lines(done.stdout)[0]["mentions"]) == EXPECTED
     assert legend_of(tmp_path / "r.html")["aspects"] == ["pizza", "waiter"]
+    assert "exporting" not in done.stderr  # its graph came with it
+    assert list(tmp_path.glob("cache/*/model_int8.onnx"))
+
+
+def test_a_report_needs_no_torch_after_the_first_use(cli):
+    reviews = (ROOT / "examples/made-up-reviews.csv").read_text("utf-8").split("\n")[:40]
+    Path("in.csv").write_text("\n".join(reviews), "utf-8")
+    assert cli("analyze", "in.csv", "--report", "first.html", "-o", "first.jsonl").status == 0
+    code = "import sys, spectral_absa.cli as cli; cli.main(); "
+    code += "assert not {'torch', 'transformers'} & {*sys.modules}"
+    python("-c", code, "analyze", "in.csv", "--report", "r.html", "-o", "r.jsonl")
+    records = read_lines(Path("r.jsonl").read_text("utf-8"))
+    assert records == read_lines(Path("first.jsonl").read_text("utf-8"))
+    assert any(m["key_point"] for record in records for m in record["mentions"])
+
+
+@pytest.mark.parametrize("bundle", sorted(FOLDER.rglob("*.safetensors")), ids=lambda x: x.stem)
+def test_each_graph_was_traced_from_its_weights(bundle):
+    graph = load_graph(bundle.with_suffix(GRAPH))
+    assert graph.doc_string == fingerprint([bundle]), "run scripts/bundling/graphs.py"
+    assert b".py" not in gzip.decompress(bundle.with_suffix(GRAPH).read_bytes())
+
+
+def test_the_statement_encoder_in_int8_gives_nearly_torchs_vectors():
+    texts = [*TEXTS, *FLOOR["events"], "", "word " * 200]
+    network = StatementNetwork.unpack(encoder.BUNDLES[False]).requires_grad_(False)
+    found, expected = encoder.encode(texts), network(texts)
+    assert (found.points * encoder.unit(expected.numpy())).sum(1).min() > 0.98
+    assert found.traits == pytest.approx(network.traits(expected).numpy(), abs=1)
+    assert found.subjects == pytest.approx(
+        encoder.unit(network.subject(expected).numpy()), abs=0.03
+    )
 
 
 def test_the_readmes_python_runs(tmp_path, monkeypatch, capsys):

@@ -26,6 +26,7 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 import spectral_absa as absa
 from spectral_absa.runtimes import hardware
+from spectral_absa.sharing.int8 import agreement
 
 ENCODER = "FacebookAI/roberta-base"
 DATA = {"aspects": "semeval14-restaurants", "triplets": "aste-v2-14res"}
@@ -83,17 +84,6 @@ def time_once(contender: Contender) -> tuple[float, Any, float]:
     return seconds, answers, peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
-def items(task: str, answers: list[Any]) -> set[str]:
-    """Each mention without its scores, in a form that can be compared."""
-    keys = ("aspect", "sentiment") if task == "aspects" else ("aspect", "opinion", "sentiment")
-    return {repr([row, *map(m.get, keys)]) for row, found in enumerate(answers) for m in found}
-
-
-def agreement(one: set[str], other: set[str]) -> float:
-    """F1 in percent, which is accuracy where both sides answer the same questions."""
-    return round(200 * len(one & other) / (len(one) + len(other)), 2)
-
-
 def measure(contenders: list[Contender], repeats: int) -> list[dict[str, Any]]:
     new_process = partial(ProcessPoolExecutor, 1, multiprocessing.get_context("spawn"))
     with new_process() as builder:  # first use takes memory that later runs don't
@@ -119,9 +109,9 @@ def measure(contenders: list[Contender], repeats: int) -> list[dict[str, Any]]:
         row |= {"sentences": len(gold), "hardware": hardware.describe()}
         row |= {"cores": torch.get_num_threads()}
         if answers:
-            found, large = items(task, answers), rounds[-1][Contender(task, task, "torch")][1]
-            row["quality"] = agreement(found, items(task, gold))
-            row["same"] = agreement(found, items(task, large))
+            large = rounds[-1][Contender(task, task, "torch")][1]
+            row["quality"] = round(100 * agreement(answers, gold), 2)
+            row["same"] = round(100 * agreement(answers, large), 2)
         rows.append(row)
     return rows
 

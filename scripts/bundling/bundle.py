@@ -1,4 +1,4 @@
-"""Compress a trained model into the package, calibrate it there, and write its card.
+"""Compress a trained model into the package, calibrate and trace it, and write its card.
 
     python scripts/bundling/bundle.py NAME TRAINED_MODEL DATA_FOLDER [--no-card]
 
@@ -13,6 +13,7 @@ from typing import Any
 import thresholds
 import typer
 from card import write_bundled_card
+from graphs import trace_bundled
 from pool_data import read, read_recipe
 
 import spectral_absa as absa
@@ -60,6 +61,7 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
         print(f"On dev data, {style}:", absa.calibrate(packed, records), flush=True)
     field = config.calibration_field
     bundled.update_config(bundle, **fitted, **{field: getattr(config, field)})
+    trace_bundled(name)
     if card:
         write_bundled_card(name, train, facts | fitted)
 

@@ -37,7 +37,7 @@ TEACHING = (
 
 def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> None:
     """`facts` fill the template, beside those measured here."""
-    pipeline = absa.load(name, backend="onnx")
+    pipeline = absa.load(name, backend="onnx-int8")  # as the commands run it
     task = pipeline.model.config.task
     pool = name.removesuffix("-fast")
     recipe, headline = read_recipe(pool), "accuracy" if task == "aspects" else "f1"
@@ -73,7 +73,7 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         "name": name,
         "encoder": pipeline.model.config.base_encoder,
         "teaching": TEACHING.format(teacher=teacher, sources=sources),
-        "hardware": hardware.describe(),
+        "hardware": f"{hardware.describe()}, in int8 as the commands run it",
         "dmaste": mean("dmaste"),
         "semeval16": mean("semeval16"),
         "calibration_error": f"{overall.error:.3f}",

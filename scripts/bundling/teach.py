@@ -109,7 +109,7 @@ def label(teacher: Teacher, chosen: dict[str, list[Any]], progress: Path) -> lis
         ]
 
 
-def main(name: str, teacher: str, folder: Path, backend: str = "onnx-int8") -> None:
+def main(name: str, teacher: str, folder: Path, backend: str = "auto") -> None:
     task, pool = name.partition("-")[0], name.removesuffix("-fast")
     sources = [Texts(**source) for source in tomllib.loads(TAUGHT.read_text("utf-8"))[name]]
     finder = name.replace("aspects", "triplets")

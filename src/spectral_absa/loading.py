@@ -11,7 +11,8 @@ from .pipelines.analyzer import Analyzer, Filters, Runtime
 from .pipelines.processor import Processor
 from .routing import LanguageRouter
 from .runtimes import hardware
-from .runtimes.onnx_cache import ONNX_FILES, cached_onnx, has_onnx
+from .runtimes.int8_check import is_checked
+from .runtimes.onnx_cache import ONNX_FILES, cached_onnx
 from .runtimes.onnx_runtime import OnnxRuntime, load_processor
 from .topics import Topics, TopicsSource
 
@@ -29,8 +30,9 @@ class ModelOptions:
         name: "triplets", "aspects", either with "-fast" or "-multilingual", a folder, or a
             repository on the Hub. "auto" and "aspects-auto" choose for each text by its language.
         device: Such as "cpu", "cuda:1" or "mps". By default a CUDA GPU if there is one.
-        backend: "torch", or on a CPU "onnx" or "onnx-int8", which need the extra [onnx].
-            "torch-bf16" runs the encoder in bfloat16 on a CPU. "auto" takes the fastest at hand.
+        backend: "torch", or on a CPU "onnx", "onnx-int8" or "torch-bf16". "auto" is "onnx-int8" on
+            a CPU, and "torch" elsewhere. The default is "auto" for a bundled model and for one
+            whose int8 answers were checked. For others, and for `load`, it is "torch".
         min_score: Leave out mentions that score lower.
         implicit: False leaves out mentions whose aspect is implicit.
         implied_opinions: False leaves out statements that have no opinion word.
@@ -46,7 +48,7 @@ class ModelOptions:
 
     name: ModelName = "auto"
     device: Any = None
-    backend: str = "torch"
+    backend: str | None = None
     min_score: float = 0
     implicit: bool = True
     implied_opinions: bool = True
@@ -62,9 +64,10 @@ class ModelOptions:
         """The model, ready for text. It is called like a pipeline, and has its `records`."""
         filters = Filters(self.min_score, self.implicit, self.implied_opinions)
         topics = None if self.topics is None else Topics.of(self.topics)
-        backend = self._chosen_backend()
+        self._check_placement()
         name = ROUTES[str(self.name)] if self.name in ROUTES else self.name
         checkpoint = find_checkpoint(name, self.revision, self.token)
+        backend = self._chosen_backend(checkpoint)
         open_runtime = self._open_onnx if backend in ONNX_FILES else self._open_torch
         processor, runtime = open_runtime(checkpoint, backend)
         processor.config.style_index(self.style)
@@ -79,7 +82,8 @@ class ModelOptions:
         """What `open` gives, inside a transformers pipeline. `changes` replace fields."""
         from .hub.checkpoints import load_model
 
-        analyzer = replace(self, **changes).open()
+        options = replace(self, **changes)
+        analyzer = replace(options, backend=options.backend or "torch").open()
         model, tokenizer = getattr(analyzer.runtime, "model", None), analyzer.processor.tokenizer
         if model is None:  # a pipeline has a torch model, whichever runtime does the work
             model, tokenizer = load_model(analyzer.checkpoint)
@@ -89,29 +93,37 @@ class ModelOptions:
         pipeline.analyzer = analyzer
         return pipeline
 
-    def _chosen_backend(self) -> str:
+    @property
+    def _may_be_on_cpu(self) -> bool:
+        return self.device in (None, -1) or str(self.device).startswith("cpu")
+
+    @property
+    def _is_placed(self) -> bool:
+        return self.dtype is not None or self.device_map is not None
+
+    def _check_placement(self) -> None:
         backend, device = self.backend, self.device
-        is_cpu = device in (None, -1) or str(device).startswith("cpu")
-        is_placed = self.dtype is not None or self.device_map is not None
         if device is not None and self.device_map is not None:
             raise ValueError("give either `device` or `device_map`, not both")
-        if backend == "auto":
-            if is_placed or not is_cpu or (device is None and hardware.has_gpu()):
-                return "torch"
-            return (
-                "onnx-int8" if has_onnx() else "torch-bf16" if hardware.has_bfloat16() else "torch"
-            )
+        if backend in (None, "auto", "torch"):
+            return
         if backend not in BACKENDS:
             raise ValueError(
                 f"there is no backend {backend!r}; choose from auto, {', '.join(BACKENDS)}"
             )
-        if backend != "torch" and not is_cpu:
+        if not self._may_be_on_cpu:
             raise ValueError(f"the backend {backend!r} runs on the CPU; on {device} use 'torch'")
-        if backend != "torch" and is_placed:
+        if self._is_placed:
             raise ValueError(
                 f"`dtype` and `device_map` are for the backend 'torch', not {backend!r}"
             )
-        return backend
+
+    def _chosen_backend(self, checkpoint: Path) -> str:
+        backend = self.backend or ("auto" if is_checked(checkpoint) else "torch")
+        if backend != "auto":
+            return backend
+        is_on_cpu = self._may_be_on_cpu and (self.device is not None or not hardware.has_gpu())
+        return "onnx-int8" if is_on_cpu and not self._is_placed else "torch"
 
     def _open_onnx(self, checkpoint: Path, backend: str) -> tuple[Processor, Runtime]:
         file = cached_onnx(checkpoint, backend)

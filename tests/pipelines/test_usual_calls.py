@@ -10,7 +10,6 @@ from tiny import RECORDS, TEXTS, WITHOUT_PACKAGE, new_pipeline, python, triplets
 from transformers import Trainer, TrainingArguments
 
 import spectral_absa as absa
-from spectral_absa import loading
 
 FOUND = [("pizza", "great", "positive"), ("waiter", "rude", "negative")]
 ELSEWHERE = """
@@ -166,12 +165,3 @@ def test_the_encoder_in_bfloat16(task, trained):
     assert half.model.base_model.dtype == torch.bfloat16
     assert [*map(triplets, half(RECORDS))] == [*map(triplets, exact(RECORDS))]
     assert all(half(RECORDS[:4]))
-
-
-@pytest.mark.parametrize(
-    ("onnx", "bf16", "expected"), [(1, 1, "onnx-int8"), (0, 1, "torch-bf16"), (0, 0, "torch")]
-)
-def test_auto_takes_the_fastest_backend_at_hand(onnx, bf16, expected, monkeypatch):
-    monkeypatch.setattr(loading, "has_onnx", lambda: onnx)
-    monkeypatch.setattr(loading.hardware, "has_bfloat16", lambda: bf16)
-    assert absa.ModelOptions(device="cpu", backend="auto")._chosen_backend() == expected

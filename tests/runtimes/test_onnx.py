@@ -1,19 +1,19 @@
 """Each ONNX model takes seconds to build, so a test checks all that it can on one."""
 
-import re
 import shutil
 import sys
-import tomllib
 from importlib import metadata
-from pathlib import Path
 
 import numpy as np
+import onnx_ir
 import pytest
 import torch
-from tiny import TEXTS, new_pipeline, python, read_lines, triplets
+from tiny import RECORDS, TEXTS, new_pipeline, python, read_lines, triplets
 
 import spectral_absa as absa
+from spectral_absa import loading
 from spectral_absa.runtimes import hardware, onnx_cache, onnx_export
+from spectral_absa.runtimes.onnx_runtime import OnnxRuntime
 from spectral_absa.text.inputs import pad_arrays, pad_batch
 
 LONG = " and ".join(["the pizza was great"] * 18)
@@ -151,9 +151,7 @@ def test_new_weights_get_a_new_onnx_model_and_a_wrong_one_is_refused(
     model, _ = absa.load_model(trained("aspects"))
     model.base_model.embeddings.LayerNorm.weight.data *= -1
     model.save_pretrained(folder)
-    monkeypatch.setattr(
-        onnx_export, "trace", lambda network, batch, names, path: shutil.copy(old, path)
-    )
+    monkeypatch.setattr(onnx_export, "trace", lambda *_: onnx_ir.load(old))
     with pytest.raises(absa.ModelError, match=r"doesn't give torch's answers.*backend 'torch'"):
         absa.load(folder, backend="onnx")
 
@@ -168,14 +166,6 @@ def test_another_build_of_onnx_runtime_will_do(trained, monkeypatch):
     monkeypatch.setattr(metadata.Distribution, "from_name", find)
     assert absa.load(trained("aspects"), backend="onnx-int8")(ASKED[1])
 
-    monkeypatch.setitem(sys.modules, "onnxscript", None)
-    with pytest.raises(ImportError, match="needs onnxscript") as refusal:
-        absa.load(trained("aspects"), backend="onnx")
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
-    advised = re.search(r"\[(.*)\]", str(refusal.value))[1]
-    [requirement] = project["project"]["optional-dependencies"][advised]
-    assert requirement.startswith("onnxscript")
-
 
 def test_a_value_that_isnt_finite_is_an_error(trained):
     runtime = absa.ModelOptions(trained("aspects"), backend="onnx-int8").open().runtime
@@ -185,12 +175,49 @@ def test_a_value_that_isnt_finite_is_an_error(trained):
         list(runtime.map(dict, [dict.fromkeys(x.name for x in session.get_inputs())]))
 
 
-def test_refusals(trained, monkeypatch):
+def test_a_gpu_takes_no_onnx(trained):
     with pytest.raises(ValueError, match="runs on the CPU"):
         absa.load(trained("aspects"), backend="onnx", device="cuda")
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(ImportError, match=r"the extra \[onnx\]"):
-        absa.load(trained("aspects"), backend="onnx")
+
+
+def runs_in_int8(name, **options):
+    return isinstance(absa.ModelOptions(name, **options).open().runtime, OnnxRuntime)
+
+
+def test_ones_own_model_runs_in_int8_only_once_it_is_checked(trained, cli, monkeypatch):
+    own = trained("triplets")
+    assert not runs_in_int8(own)
+    assert runs_in_int8(own, backend="auto")
+    absa.write_records(RECORDS, "few.jsonl")
+    assert "100 mentions" in cli("export", own, "copy", "--check-int8", "few.jsonl").error
+    absa.write_records(RECORDS * 25, "many.jsonl")
+    assert "100.0%" in cli("export", own, "copy", "--check-int8", "many.jsonl").err
+
+    monkeypatch.setattr(loading, "cached_onnx", lambda _, x: onnx_cache.cached_onnx(own, x))
+    assert runs_in_int8("copy")
+    assert not runs_in_int8("copy", dtype="float32")
+    assert absa.ModelOptions("copy").load().analyzer.runtime.model is not None
+    with monkeypatch.context() as machine:
+        machine.setattr(hardware, "has_gpu", lambda: True)
+        assert not runs_in_int8("copy")
+        assert runs_in_int8("copy", device="cpu")
+
+    model, _ = absa.load_model("copy")
+    model.train().save_pretrained("copy")
+    assert not runs_in_int8("copy")
+
+
+def test_a_model_whose_int8_answers_differ_stays_in_torch(trained, tmp_path, monkeypatch):
+    decode = OnnxRuntime.map
+
+    def map_wrongly(runtime, own_decode, batches):
+        return decode(runtime, lambda x: own_decode(x | {"logits": -x["logits"]}), batches)
+
+    onnx_cache.cached_onnx(trained("aspects"), "onnx-int8")
+    monkeypatch.setattr(OnnxRuntime, "map", map_wrongly)
+    absa.export(trained("aspects"), tmp_path / "copy", check_int8=ASKED * 5)
+    assert absa.load_model(tmp_path / "copy")[0].config.int8_agreement == 0
+    assert not runs_in_int8(tmp_path / "copy")
 
 
 @pytest.mark.parametrize(

@@ -20,5 +20,5 @@ def test_a_scale_is_fixed_only_where_no_token_is_an_outlier(outlier, is_fixed, t
     torch.onnx.export(layers.eval(), (tokens,), file, verbose=False, **names)
     [found] = OnnxRuntime(file, 1).map(dict, [{"x": tokens.numpy()}])
     errors = torch.from_numpy(found["y"]) - expected
-    assert (layers[0].step is not None) == is_fixed
+    assert layers[0].is_even == is_fixed
     assert (errors.norm(dim=-1) / expected.norm(dim=-1)).max() < 0.05

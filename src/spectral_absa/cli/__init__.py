@@ -4,7 +4,6 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from functools import partial
 
 import typer
 
@@ -19,14 +18,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_LIGHT = analysis.analyze, analysis.classify, reporting.report, sharing.serve
-"""The commands that may do without transformers."""
 for _command in (
     *(analysis.analyze, analysis.classify, reporting.report, reporting.topics, analysis.explain),
     *(training.train, training.distill, scoring.calibrate, scoring.evaluate),
     *(sharing.export, sharing.push, sharing.serve),
 ):
-    app.command()(flattened(_command, before=partial(quiet_libraries, _command not in _LIGHT)))
+    app.command()(flattened(_command, before=quiet_libraries))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -10,7 +10,6 @@ from typer import Argument, Option
 
 from . import options as o
 from .console import Screen, print_summary
-from .messages import quiet_libraries
 
 logger = logging.getLogger(__name__)
 
@@ -136,7 +135,6 @@ def _run(
     from ..loading import ModelOptions
 
     model = ModelOptions(**vars(job.loading), **model_fields)
-    quiet_libraries(needs_transformers=model.backend.startswith("torch"))
     files = job.output, job.report, job.label_studio
     screen = Screen(streams=not job.output, shows=not any(files))
     key_points = screen.shows and job.text is None

@@ -35,11 +35,11 @@ def is_main_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def quiet_libraries(needs_transformers: bool = True) -> None:
+def quiet_libraries() -> None:
     """Keep the bars of long downloads, and drop the reports on each loaded weight."""
     import huggingface_hub.utils
 
-    if needs_transformers or sys.modules.get("transformers"):
+    if sys.modules.get("transformers"):
         import transformers
 
         transformers.logging.set_verbosity_error()
@@ -50,7 +50,7 @@ def quiet_libraries(needs_transformers: bool = True) -> None:
     huggingface_hub.logging.set_verbosity_error()
     logging.getLogger("pooch").setLevel(logging.ERROR)
     if sys.stderr.isatty():
-        huggingface_hub.utils.enable_progress_bars()
+        huggingface_hub.utils.enable_progress_bars("huggingface_hub")
 
 
 def printable(text: str) -> str:

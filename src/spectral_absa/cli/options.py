@@ -16,7 +16,10 @@ NewFolder = Annotated[Path, Argument(help="A new or empty folder.")]
 Device = Annotated[
     str | None, Option(help="Such as cpu, cuda or mps. By default a CUDA GPU, if any.")
 ]
-Backend = Annotated[str, Option(help="torch; on a CPU torch-bf16, onnx or onnx-int8; or auto.")]
+Backend = Annotated[
+    str | None,
+    Option(help="torch, torch-bf16, onnx, onnx-int8 or auto. Bundled models take int8 on a CPU."),
+]
 Style = Annotated[str | None, Option(help="Answer as one source labels, such as aste.")]
 Implicit = Annotated[bool, Option(help="Keep opinions on no named aspect, if the model finds any.")]
 ImpliedOpinions = Annotated[bool, Option(help="Keep statements that have no opinion word.")]
@@ -31,7 +34,7 @@ class ModelFlags:
     """The fields of `ModelOptions` that every model takes."""
 
     device: Device = None
-    backend: Backend = "torch"
+    backend: Backend = None
     min_score: Annotated[
         float, Option(min=0, max=1, help="Leave out mentions that score lower.")
     ] = 0

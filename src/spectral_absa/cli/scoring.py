@@ -60,7 +60,7 @@ def evaluate(
     from ..data.readers import read_records
     from ..data.writers import check_output, find_writer
     from ..evaluation.comparison import Comparison, evaluate_pipeline
-    from ..loading import load
+    from ..loading import ModelOptions
     from ..research.pictures import picture_format
     from ..topics import Topics
 
@@ -70,7 +70,8 @@ def evaluate(
             check_format(path)
     records = read_records(data, "test", table.options())
     loading.device = _distributed_device(loading)
-    pipeline = load(model, **vars(loading), implicit=implicit, implied_opinions=implied_opinions)
+    kinds = {"implicit": implicit, "implied_opinions": implied_opinions}
+    pipeline = ModelOptions(model, **vars(loading), **kinds).open()
     has_topics = any(m.get("topic") for record in records for m in record["mentions"])
     has_aspects = any(m["aspect"] for record in records for m in record["mentions"])
     if topics == "auto" or (not topics and has_topics and not has_aspects):
@@ -81,7 +82,7 @@ def evaluate(
         logger.info("The data has categories too; --topics scores them")
 
     if reliability or errors:
-        comparison = Comparison(pipeline.analyzer, records)
+        comparison = Comparison(pipeline, records)
         scores = comparison.scores()
         if is_main_process():
             scores |= _details(comparison, reliability, errors)
@@ -117,6 +118,6 @@ def _distributed_device(loading: o.ModelFlags) -> Any:
 
     from ..runtimes.hardware import default_device
 
-    may_use_gpu = loading.backend in ("torch", "auto")
+    may_use_gpu = loading.backend in (None, "torch", "auto")
     device = loading.device or (default_device() if may_use_gpu else "cpu")
     return PartialState(cpu=device == "cpu").device

@@ -12,11 +12,16 @@ def export(
     model: o.ModelArgument,
     folder: o.NewFolder,
     onnx: Annotated[bool, Option("--onnx", help="Also write its ONNX graphs.")] = False,
+    check_int8: Annotated[
+        str | None, Option(help=f"Make int8 its default, if it agrees with torch here. {o.DATA}")
+    ] = None,
 ) -> None:
     """Write a model as a folder that runs with transformers alone."""
+    from ..data.readers import read_records
     from ..sharing import folders
 
-    print(folders.export(model, folder, onnx=onnx))
+    records = read_records(check_int8, "dev") if check_int8 else None
+    print(folders.export(model, folder, onnx=onnx, check_int8=records))
 
 
 def push(

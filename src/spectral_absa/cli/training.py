@@ -65,7 +65,7 @@ def distill(
         str, Option(help="Finds the aspects to ask a classifier about, in rows without 'aspects'.")
     ] = "triplets",
     device: o.Device = None,
-    backend: o.Backend = "torch",
+    backend: o.Backend = None,
 ) -> None:
     """Train a small, fast model on a large one's answers. The same command resumes a run."""
     from ..jobs.unlabelled import read_unlabelled

@@ -113,17 +113,19 @@ class Comparison:
             )
 
 
-def evaluate_pipeline(pipeline: AbsaPipeline, records: Iterable[Any]) -> dict[str, float]:
+def evaluate_pipeline(
+    pipeline: AbsaPipeline | Analyzer, records: Iterable[Any]
+) -> dict[str, float]:
     """Score a model from raw text, as users run it.
 
     Args:
-        pipeline: What `load` gives. If it has topics, they are scored too.
+        pipeline: What `load` gives, or an `Analyzer`. If it has topics, they are scored too.
         records: Labelled records, such as `read_dataset` gives.
 
     Returns:
         The scores of the model's task by name, each from 0 to 1.
     """
-    gold, analyzer = parse_records(records), pipeline.analyzer
+    gold, analyzer = parse_records(records), getattr(pipeline, "analyzer", pipeline)
     if analyzer.topics and not _has_terms(analyzer.config, gold):
         return topic_scores(analyzer.topics, predict(analyzer, gold), gold)
     return Comparison(analyzer, gold).scores()

@@ -14,7 +14,7 @@ from typing import Any
 from huggingface_hub import snapshot_download, try_to_load_from_cache
 from safetensors import safe_open
 
-from ..cache import MODEL_CODE, cached_folder, code_fingerprint, fingerprint
+from ..cache import MODEL_CODE, cache_root, cached_folder, code_fingerprint, fingerprint
 from ..errors import ModelError
 from ..text.own_words import TEXT_RULES
 
@@ -24,6 +24,8 @@ FOLDER = Path(__file__).parent.parent / "bundled"
 MAX_BYTES = 14_000_000
 PLOT = "-reliability.png"
 """What follows the model's name in that of the picture in its card."""
+GRAPH = ".onnx.gz"
+"""The ending of a model's int8 graph, which was traced beforehand and lies beside its weights."""
 ROUTES = {"auto": "triplets", "aspects-auto": "aspects"}
 """Names that stand for two models: this English one, and the one with "-multilingual"."""
 MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
@@ -53,6 +55,12 @@ def bundled_checkpoint(name: str) -> Path:
     bundle = FOLDER / f"{name}.safetensors"
     digest = fingerprint([bundle, *_card(name)], code_fingerprint(*MODEL_CODE))
     return cached_folder(f"{name}-{digest[:16]}", partial(unpack, bundle))
+
+
+def bundle_of(checkpoint: Path) -> Path | None:
+    """The bundle that a folder was merged from, if any."""
+    name = checkpoint.name.rpartition("-")[0]
+    return FOLDER / f"{name}.safetensors" if checkpoint.parent == cache_root() else None
 
 
 def pack(

@@ -40,6 +40,7 @@ class AbsaConfig(InferenceConfig, PreTrainedConfig):
             scripts. 3 leaves out teasers and quoted mail. A stored model keeps to its own.
         styles: The ways of labelling that the model has learned, each with its own embedding.
         style: The one that it answers in; by default the first.
+        int8_agreement: The F1 between its answers in int8 and in torch, if `export` measured it.
     """
 
     purpose: ClassVar[str]
@@ -63,6 +64,7 @@ class AbsaConfig(InferenceConfig, PreTrainedConfig):
     text_rules: Literal[1, 2, 3] = TEXT_RULES
     styles: list[str] | None = None
     style: str | None = None
+    int8_agreement: float | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
         if "num_labels" not in kwargs:

@@ -102,9 +102,10 @@ class AbsaPreTrainedModel(PushWithTokenizer, PreTrainedModel):
         return {"logits": self(**inputs, return_dict=True).logits}
 
     def train(self, mode: bool = True) -> Self:
-        """As in torch. Training makes the calibration of the scores stale, so it is dropped."""
+        """As in torch. What was measured on the weights is dropped, as training makes it stale."""
         if mode:
             self.config.forget_calibration()
+            self.config.int8_agreement = None
         return super().train(mode)
 
     def post_init(self) -> None:

@@ -1,49 +1,44 @@
 """ONNX models: exported on first use, and cached."""
 
-from importlib.util import find_spec
+from collections.abc import Callable
 from pathlib import Path
 
-from ..cache import (
-    MODEL_CODE,
-    cache_root,
-    cached_folder,
-    code_fingerprint,
-    fingerprint,
-    model_files,
-)
-from ..errors import require_extra
+from ..cache import MODEL_CODE, cached_folder, code_fingerprint, fingerprint, model_files
+from ..hub.bundled import GRAPH, bundle_of
 from .onnx_runtime import import_onnxruntime
 
 ONNX_FILES = {"onnx": "model.onnx", "onnx-int8": "model_int8.onnx"}
 """By backend."""
-_EXTRAS = {"onnxruntime": "onnx", "onnxscript": "onnx-export"}
-"""What brings each library. [onnx] would overwrite another build, such as onnxruntime-gpu."""
-
-
-def has_onnx() -> bool:
-    """Whether the libraries are installed."""
-    return all(map(find_spec, _EXTRAS))
 
 
 def cached_onnx(checkpoint: Path, backend: str, for_sharing: bool = False) -> Path:
-    """The ONNX file of the model in a folder. Past 2 GB, its weights are in a file beside it.
+    """The ONNX file of the model in a folder.
 
     Args:
         for_sharing: Without the inputs that only this package can make: words and styles.
     """
-    for library, extra in _EXTRAS.items():
-        require_extra(extra, f"the backend {backend!r}", library)
-    # A bundled model's folder ends in a hash of its weights, so those need no reading.
-    is_bundled = checkpoint.parent == cache_root()
-    code = code_fingerprint(*MODEL_CODE, "runtimes"), import_onnxruntime().__version__
-    digest = fingerprint([] if is_bundled else model_files(checkpoint), checkpoint.name, code)
-    # A model's new file takes the place of its old one.
-    owner = checkpoint.name.rpartition("-")[0] if is_bundled else str(checkpoint.resolve())
-    key = f"{backend}-{fingerprint([], owner, for_sharing)[:8]}-{digest[:16]}"
+    int8, bundle = backend == "onnx-int8", bundle_of(checkpoint)
+    graph = graph_of(bundle) if bundle and int8 and not for_sharing else None
 
-    def build(folder: Path) -> None:
+    def write(file: Path) -> None:
         from .onnx_export import export_onnx  # imports torch
 
-        export_onnx(checkpoint, folder / ONNX_FILES[backend], backend == "onnx-int8", for_sharing)
+        export_onnx(checkpoint, file, int8, for_sharing, graph)
 
-    return cached_folder(key, build) / ONNX_FILES[backend]
+    # A bundled model's folder ends in a hash of its weights, so those need no reading.
+    files = filter(None, [graph]) if bundle else model_files(checkpoint)
+    owner = bundle.stem if bundle else str(checkpoint.resolve()), for_sharing
+    return cached_export(backend, owner, fingerprint(files, checkpoint.name), write)
+
+
+def cached_export(backend: str, owner: object, digest: str, write: Callable[[Path], None]) -> Path:
+    """The ONNX file that `write` makes. It takes the place of its owner's with another digest."""
+    code = code_fingerprint(*MODEL_CODE), code_fingerprint("runtimes")
+    digest = fingerprint([], digest, code, import_onnxruntime().__version__)
+    key, name = f"{backend}-{fingerprint([], owner)[:8]}-{digest[:16]}", ONNX_FILES[backend]
+    return cached_folder(key, lambda folder: write(folder / name)) / name
+
+
+def graph_of(bundle: Path) -> Path | None:
+    """A bundle's int8 graph. One that is still being made has none."""
+    return graph if (graph := bundle.with_suffix(GRAPH)).exists() else None

@@ -33,6 +33,7 @@ class Int8Linear(nn.Module):
 
     weight: Tensor
     scales: Tensor
+    step: Tensor
     smoothing: Tensor | None
     bias: Tensor | None
 
@@ -49,8 +50,8 @@ class Int8Linear(nn.Module):
         bias = torch.zeros_like(scales) if linear.bias is None else linear.bias.detach()
         bias = bias + (seen * smoothing).mean(0) @ (weight - levels * scales)  # for the rounding
         token_peaks = (seen * smoothing).abs().amax(1)
-        is_even = not is_wide and token_peaks.max() < OUTLIER * token_peaks.median()
-        self.step = HEADROOM * float(token_peaks.max()) / 127 if is_even else None
+        self.is_even = not is_wide and bool(token_peaks.max() < OUTLIER * token_peaks.median())
+        self.register_buffer("step", HEADROOM * token_peaks.max() / 127)
         self.register_buffer("weight", levels.to(torch.int8).contiguous())
         self.register_buffer("scales", scales)
         self.register_buffer("smoothing", None if is_wide else smoothing)
@@ -60,9 +61,8 @@ class Int8Linear(nn.Module):
         """(..., inputs) to (..., outputs)."""
         if self.smoothing is not None:
             inputs = inputs * self.smoothing
-        if self.step is not None:
-            step = torch.tensor(self.step)
-            return self._product(_levels(inputs, step), step, self.bias)
+        if self.is_even:
+            return self._product(_levels(inputs, self.step), self.step, self.bias)
         rows = inputs.flatten(0, -2)
         steps = (rows.abs().amax(-1) / 127).clamp(min=1e-12)
         product = self._product(_levels(rows, steps), torch.tensor(1.0), None)

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from transformers import PreTrainedTokenizerBase
 
@@ -13,15 +14,24 @@ from ..hub.checkpoints import ModelName, find_checkpoint, load_model
 from ..models.card import write_card
 from ..models.pretrained import AbsaPreTrainedModel
 from ..runtimes.onnx_cache import ONNX_FILES, cached_onnx
+from .int8 import int8_agreement
 
 
-def export(name: ModelName, folder: str | Path, *, onnx: bool = False) -> Path:
+def export(
+    name: ModelName,
+    folder: str | Path,
+    *,
+    onnx: bool = False,
+    check_int8: Iterable[Any] | None = None,
+) -> Path:
     """Write a model's weights, config, tokenizer, code and card into a new or empty folder.
 
     Args:
         name: A bundled name, a folder, or a repository on the Hub.
         folder: Where to write.
         onnx: Also write its ONNX files, in float32 and int8, into the subfolder "onnx".
+        check_int8: Inputs on which to compare its answers in int8 with its own. If nearly all are
+            the same, the commands run the copy in int8 by default.
 
     Returns:
         The folder.
@@ -29,6 +39,8 @@ def export(name: ModelName, folder: str | Path, *, onnx: bool = False) -> Path:
     refuse_occupied(Path(folder))
     source = find_checkpoint(name)
     model, tokenizer = load_model(source)
+    if check_int8 is not None:
+        model.config.int8_agreement = int8_agreement(source, list(check_int8))
     onnx_folders = [cached_onnx(source, x, for_sharing=True).parent for x in ONNX_FILES if onnx]
     return save_copy(model, tokenizer, source, Path(folder), onnx_folders)
 

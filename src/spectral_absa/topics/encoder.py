@@ -15,6 +15,7 @@ from huggingface_hub import try_to_load_from_cache
 from ..errors import ModelError
 from ..hub.bundled import FOLDER
 from ..runtimes.hardware import limit_threads
+from .onnx_encoder import StatementEncoder
 
 BUNDLES = {
     False: FOLDER / "statements/english.safetensors",
@@ -83,18 +84,15 @@ def encode(
         foreign: For each text, or for all, whether it needs the multilingual encoder.
         custom: A sentence-transformers model that gives the vectors in place of the bundled ones.
     """
-    import torch
-
     is_foreign = np.broadcast_to(foreign, len(texts))
-    projection = open_encoder(bool(len(texts) and is_foreign.all())).subject.weight.numpy().T
+    projection = open_encoder(bool(len(texts) and is_foreign.all())).projection
     vectors = np.empty((len(texts), len(projection)), np.float16)
     traits = np.empty((len(texts), 3), np.float32)
     for kind in set(is_foreign.tolist()):
-        network, rows = open_encoder(kind), np.flatnonzero(is_foreign == kind)
+        encoder, rows = open_encoder(kind), np.flatnonzero(is_foreign == kind)
         for chunk in np.array_split(rows, -(-len(rows) // CHUNK)):
-            with torch.inference_mode():
-                pooled = network([texts[row] for row in chunk])
-                vectors[chunk], traits[chunk] = unit(pooled.numpy()), network.traits(pooled).numpy()
+            for own, found in encoder.run([texts[row] for row in chunk]):
+                vectors[chunk[own]], traits[chunk[own]] = unit(found["vectors"]), found["traits"]
     if custom:  # which gives no texts no width
         vectors = open_custom(custom).encode(["", *texts], normalize_embeddings=True)[1:]
         projection = np.eye(vectors.shape[1], dtype=np.float32)
@@ -107,12 +105,9 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 @cache
-def open_encoder(foreign: bool = False) -> Any:
+def open_encoder(foreign: bool = False) -> StatementEncoder:
     """A bundled encoder. Its first use downloads the public one that it was tuned from."""
-    from .network import StatementNetwork  # takes seconds
-
-    limit_threads()
-    return StatementNetwork.unpack(BUNDLES[foreign]).requires_grad_(False)
+    return StatementEncoder(BUNDLES[foreign])
 
 
 @cache
@@ -120,6 +115,7 @@ def open_custom(name: str) -> Any:
     """A sentence-transformers model, downloaded on first use and read from the cache after."""
     from sentence_transformers import SentenceTransformer  # takes seconds
 
+    limit_threads()
     repository = name if "/" in name else f"sentence-transformers/{name}"
     with suppress(Exception):  # it is a folder, or its download was cut short
         # Unless the cache knows of its modules, the library would make up a mean pooling.

@@ -11,6 +11,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from ..hub.bundled import fetch_encoder
 from ..hub.compression import apply_update, compress
+from ..runtimes.onnx_export import Export
+from ..text.inputs import pad_batch
 
 MOST_TOKENS = 64
 TOKENS_IN_A_BATCH = 1024
@@ -40,23 +42,35 @@ class StatementNetwork(nn.Module):
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         """(texts, size) Texts of a like length share a batch."""
-        rows = self.tokenizer(list(texts), truncation=True, max_length=MOST_TOKENS)["input_ids"]
+        rows = self._tokenize(texts)
         order = sorted(range(len(rows)), key=lambda index: -len(rows[index]))
         vectors, start = [], 0
         while start < len(order):
             width = len(rows[order[start]])
             batch = [rows[index] for index in order[start : start + TOKENS_IN_A_BATCH // width]]
             batch = [row for row in batch if 3 * len(row) >= 2 * width]
-            vectors.append(self._pool(batch))
+            vectors.append(self.pool(**self._pad(batch)))
             start += len(batch)
         return self.adapter(torch.cat(vectors)[torch.tensor(order).argsort()])
 
-    def _pool(self, rows: list[list[int]]) -> Tensor:
-        padding = self.tokenizer.pad_token_id
-        ids = torch.tensor([row + [padding] * (len(rows[0]) - len(row)) for row in rows])
-        mask = torch.arange(ids.shape[1]) < torch.tensor([[len(row)] for row in rows])
-        states = self.encoder(ids, attention_mask=mask).last_hidden_state
-        return (states * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
+    def pool(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """(batch, size) The mean of the tokens' states."""
+        states = self.encoder(input_ids, attention_mask=attention_mask).last_hidden_state
+        return (states * attention_mask[..., None]).sum(1) / attention_mask.sum(1, keepdim=True)
+
+    def as_export(self) -> Export:
+        """This network in int8, from tokens to `vectors` and `traits`."""
+
+        def batch_of(texts: Sequence[str]) -> dict[str, Tensor]:
+            return self._pad(self._tokenize(texts))
+
+        return Export(_FromTokens(self), self.encoder, batch_of, int8=True)
+
+    def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return self.tokenizer(list(texts), truncation=True, max_length=MOST_TOKENS)["input_ids"]
+
+    def _pad(self, rows: list[list[int]]) -> dict[str, Tensor]:
+        return pad_batch([{"input_ids": row} for row in rows], self.tokenizer.pad_token_id)
 
     def pack(self, bundle: Path, rank: int) -> None:
         """Write the heads, and the encoder's change cut to this rank."""
@@ -73,6 +87,16 @@ class StatementNetwork(nn.Module):
         apply_update(weights, load_file(bundle))
         network.load_state_dict(weights)
         return network.eval()
+
+
+class _FromTokens(nn.Module):
+    def __init__(self, network: StatementNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        vectors = self.network.adapter(self.network.pool(**inputs))
+        return {"vectors": vectors, "traits": self.network.traits(vectors)}
 
 
 def _linear(weight: Tensor) -> nn.Linear:

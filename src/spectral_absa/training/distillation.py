@@ -36,13 +36,13 @@ class Teacher:
     Args:
         model: A bundled name, a folder, or a repository on the Hub.
         finder: Finds the aspects that a classifier is asked about, in texts that name none.
-        backend: As for `load`.
+        backend: As in `ModelOptions`.
         device: Likewise.
     """
 
     model: ModelName
     finder: ModelName = "triplets"
-    backend: str = "torch"
+    backend: str | None = None
     device: Any = None
 
     def load(self, name: ModelName) -> Analyzer:
