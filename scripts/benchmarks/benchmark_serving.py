@@ -106,7 +106,7 @@ def waits_beside(ask: Client, text: str, texts: list[str], clients: int) -> tupl
 
 def main(
     model: str = "triplets-fast",
-    backend: str = "torch",
+    backend: str = "auto",
     clients: int = 32,
     sentences: int = 492,
     rounds: int = 3,

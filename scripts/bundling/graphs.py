@@ -2,7 +2,7 @@
 
     python scripts/bundling/graphs.py [NAME]...
 
-A name is a model's, or "statements/english" or "statements/multilingual". By default all are traced.
+A name is a model's, or "statements/english" or "statements/multilingual". By default, all.
 A graph fits only the weights that it was traced from, and holds their hash.
 """
 

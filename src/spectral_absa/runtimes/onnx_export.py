@@ -77,10 +77,8 @@ class Export:
         try:
             model = load_graph(graph) if graph else self.trace()
             fill(model, self.network)
-            size = sum(x.const_value.nbytes for x in model.graph.initializers.values())  # type: ignore[union-attr]
-            ir.save(
-                model, file, external_data=None if whole and size < 2e9 else f"{file.name}.data"
-            )
+            fits = whole and sum(x.nbytes for x in self.network.state_dict().values()) < 2e9
+            ir.save(model, file, external_data=None if fits else f"{file.name}.data")
             self._check(file)
         except OSError:
             raise
