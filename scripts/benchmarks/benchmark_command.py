@@ -1,75 +1,75 @@
-"""Time the command as users run it: on a file of whole reviews, and on one sentence.
+"""Time the commands as users run them, with no flags but the files.
 
-    python scripts/benchmarks/benchmark_command.py REVIEWS.csv [--column content]
+    python scripts/benchmarks/benchmark_command.py REVIEWS.csv [--rows 2000] [--earlier CHECKOUT]
 
-Each figure is the median of runs that take turns, after a warm-up.
+With the checkout of an earlier version, each is timed in both. A figure is the median of runs that
+take turns, after a warm-up that fills the cache.
 """
 
+import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 import typer
 
-import spectral_absa as absa
 from spectral_absa.runtimes import hardware
 
-SENTENCE = "The pizza was great but the waiter was rude."
+SENTENCE = "--text", "The pizza was great but the waiter was rude."
+COMMANDS = {
+    "analyze, with a report": ("analyze", "in.csv", "-o", "out.xlsx", "--report", "out.html"),
+    "report, on results without key points": ("report", "results.jsonl", "-o", "out.html"),
+    "analyze, one sentence": ("analyze", *SENTENCE),
+}
 
 
-def run_python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+def seconds_of(arguments: tuple[str, ...], folder: str, **variables: str) -> float:
+    command, start = [sys.executable, "-m", "spectral_absa", *arguments], time.perf_counter()
+    subprocess.run(command, cwd=folder, env=os.environ | variables, check=True, capture_output=True)
+    return time.perf_counter() - start
 
 
-def median_seconds(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[str, float]:
-    seconds: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(repeats):
-        for name, job in jobs.items():
-            start = time.perf_counter()
-            job()
-            seconds[name].append(time.perf_counter() - start)
-    return {name: statistics.median(own) for name, own in seconds.items()}
+def first_answer(backend: str) -> float:
+    """From an empty cache, with the encoder downloaded."""
+    with TemporaryDirectory() as cache:
+        arguments = "analyze", *SENTENCE, "--backend", backend
+        return seconds_of(arguments, cache, SPECTRAL_ABSA_CACHE=cache)
 
 
 def main(
     reviews: Path,
     column: str = "content",
     rows: int = 2000,
-    model: str = "triplets-fast",
-    backend: str = "onnx-int8",
+    earlier: Path | None = None,
     repeats: int = 3,
 ) -> None:
     table = pd.read_csv(reviews).drop_duplicates(column).head(rows)
-    pipeline, texts = absa.load(model, backend=backend), table[column].tolist()
-    pipeline(texts[:50])
-    analyze = partial(
-        run_python, "-m", "spectral_absa", "analyze", "--model", model, "--backend", backend
-    )
-    analyze("--text", SENTENCE)
+    print(hardware.describe(), f"{len(table):,} reviews", sep="\n", flush=True)
     with TemporaryDirectory() as folder:
-        file, output = Path(folder, "in.csv"), Path(folder, "out.csv")
-        table.to_csv(file, index=False)
-        jobs = {
-            "the pipeline on a list": partial(pipeline, texts),
-            "CSV to CSV": partial(analyze, file, "--column", column, "-o", output),
-            "one sentence": partial(analyze, "--text", SENTENCE),
-            "importing transformers": partial(
-                run_python, "-c", "from transformers import pipeline"
-            ),
-        }
-        seconds = median_seconds(jobs, repeats)
-    print(hardware.describe(), f"{len(texts)} reviews", sep="\n")
-    for name, value in seconds.items():
-        print(f"{name}: {value:.2f} s")
-    on_list, on_file, start, importing = seconds.values()
-    print(f"its rate against the pipeline's, less start-up: {on_list / (on_file - start):.2f}")
-    print(f"one sentence against the import: {start / importing:.2f}")
+        versions = {"now": {}}
+        if earlier:  # in one cache, each version would delete the other's models
+            source, cache = earlier.resolve() / "src", Path(folder, "cache")
+            versions["earlier"] = {"PYTHONPATH": str(source), "SPECTRAL_ABSA_CACHE": str(cache)}
+        table.head(20).to_csv(Path(folder, "in.csv"), index=False)
+        for variables in versions.values():
+            seconds_of(COMMANDS["analyze, with a report"], folder, **variables)
+        table.to_csv(Path(folder, "in.csv"), index=False)
+        seconds_of(("analyze", "in.csv", "-o", "results.jsonl"), folder)
+
+        for name, arguments in COMMANDS.items():
+            rounds = [
+                [seconds_of(arguments, folder, **variables) for variables in versions.values()]
+                for _ in range(repeats)
+            ]
+            medians = zip(versions, map(statistics.median, zip(*rounds, strict=True)), strict=True)
+            print(f"{name}:", ", ".join(f"{x} {took:.1f} s" for x, took in medians), flush=True)
+    for backend in "onnx-int8", "torch":
+        took = statistics.median(first_answer(backend) for _ in range(repeats))
+        print(f"the first answer, on {backend}: {took:.1f} s")
 
 
 if __name__ == "__main__":

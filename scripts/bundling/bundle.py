@@ -12,7 +12,7 @@ from typing import Any
 
 import thresholds
 import typer
-from card import write_bundled_card
+from card import training_records, write_bundled_card
 from graphs import trace_bundled
 from pool_data import read, read_recipe
 
@@ -39,11 +39,7 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     trained = absa.load(model)
     task, encoder = trained.model.config.task, trained.model.config.base_encoder
     pool = name.removesuffix("-fast")
-    files = [*sorted(data.glob(f"{pool}-mix-*.jsonl")), data / f"{pool}-dev.jsonl"]
-    *mixes, dev = map(read_records, files)
-    mixes += map(read_records, data.glob(f"{name}-taught.jsonl"))
-    train = [record for mix in mixes for record in mix]
-    facts = {"rank": RANKS[name], "counts": (data / f"{pool}-counts.md").read_text("utf-8")}
+    train, dev = training_records(name, data), read_records(data / f"{pool}-dev.jsonl")
     moments = _moments(trained, train)
     with TemporaryDirectory(dir=data) as folder:
         trained.model.save_pretrained(folder)
@@ -63,7 +59,7 @@ def main(name: str, model: Path, data: Path, card: bool = True) -> None:
     bundled.update_config(bundle, **fitted, **{field: getattr(config, field)})
     trace_bundled(name)
     if card:
-        write_bundled_card(name, train, facts | fitted)
+        write_bundled_card(name, data)
 
 
 def _moments(pipeline: Any, records: list[Any]) -> Weights:

@@ -1,4 +1,9 @@
-"""A bundled model's card, with figures measured on the shipped weights through the pipeline."""
+"""Write a bundled model's card, with figures measured on the shipped weights through the pipeline.
+
+    python scripts/bundling/card.py NAME DATA_FOLDER
+
+The data is what the model trained on, as pool_data.py and teach.py write it.
+"""
 
 import statistics
 import tomllib
@@ -10,12 +15,15 @@ from typing import Any
 
 import behaviour
 import surveys
+import typer
 from facts import has_complaint
 from leaks import keys
 from pool_data import marked, read, read_recipe, semeval_with
+from safetensors.numpy import load_file
 from teach import TAUGHT
 
 import spectral_absa as absa
+from spectral_absa.data.readers import read_records
 from spectral_absa.evaluation.calibration import Reliability
 from spectral_absa.evaluation.comparison import Comparison
 from spectral_absa.evaluation.recall import recall_scores
@@ -28,6 +36,7 @@ RECIPES = Path(__file__).parent / "recipes"
 CARDS = Path(__file__).parents[2] / "model_cards"
 SEMEVAL = "semeval14-restaurants", "semeval14-laptops"
 WRITTEN = "made_up/", "languages/"
+TABLES = {True: "table-guided attention", False: "plain attention and no recurrence in its table"}
 TEACHING = (
     "Its teacher is {teacher}, which labelled other sentences of {sources}. Those are thus "
     "model-labelled. It learned from the teacher's probabilities on them, and from the data below. "
@@ -35,8 +44,15 @@ TEACHING = (
 )
 
 
-def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> None:
-    """`facts` fill the template, beside those measured here."""
+def training_records(name: str, folder: Path) -> list[Any]:
+    """A model's mixes, and what a teacher labelled for it."""
+    mixes = sorted(folder.glob(f"{name.removesuffix('-fast')}-mix-*.jsonl"))
+    files = [*mixes, *folder.glob(f"{name}-taught.jsonl")]
+    return [record for file in files for record in read_records(file)]
+
+
+def write_bundled_card(name: str, folder: Path) -> None:
+    train, bundle = training_records(name, folder), bundled.FOLDER / f"{name}.safetensors"
     pipeline = absa.load(name, backend="onnx-int8")  # as the commands run it
     task = pipeline.model.config.task
     pool = name.removesuffix("-fast")
@@ -69,10 +85,12 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
     taught = tomllib.loads(TAUGHT.read_text("utf-8")).get(name, [])
     sources = ", ".join(dict.fromkeys(source["data"] for source in taught))
     teacher = "the roberta-large of the first recipe" if name == "aspects" else f"`{task}`"
-    facts = facts | {
+    facts = pipeline.config.to_dict() | {
         "name": name,
+        "rank": next(len(x) for key, x in load_file(bundle).items() if key.endswith(":left")),
+        "counts": (folder / f"{pool}-counts.md").read_text("utf-8"),
         "encoder": pipeline.model.config.base_encoder,
-        "teaching": TEACHING.format(teacher=teacher, sources=sources),
+        "teaching": TEACHING.format(teacher=teacher, sources=sources) + "\n\n" if taught else "",
         "hardware": f"{hardware.describe()}, in int8 as the commands run it",
         "dmaste": mean("dmaste"),
         "semeval16": mean("semeval16"),
@@ -80,10 +98,10 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
         "plot": f"{name}{bundled.PLOT}",
         "behaviour": behaviour.table(pipeline, train) if pool == task else "",
         "recipe": "\n\n".join(f"```toml\n{x.read_text('utf-8')}```" for x in stages(name)),
-        "megabytes": f"{(bundled.FOLDER / f'{name}.safetensors').stat().st_size / 1e6:.1f}",
+        "megabytes": f"{bundle.stat().st_size / 1e6:.1f}",
     }
     if task == "triplets":
-        facts |= _recall(answers)
+        facts |= _recall(answers) | {"table": TABLES[pipeline.config.use_pair_encoder]}
     if pool == "triplets":
         facts |= {"silence": _silence(pipeline), "apps": _faulted_features(pipeline)}
         facts |= {"memd": mean("memd"), "memd_overlap": mean("memd", "overlap_f1")}
@@ -91,19 +109,19 @@ def write_bundled_card(name: str, train: list[Any], facts: dict[str, Any]) -> No
     if pipeline.config.requests:
         facts["surveys"] = surveys.table(pipeline, "test", keys(train))
     template = next(x for x in (RECIPES / f"{name}.md", RECIPES / f"{pool}.md") if x.exists())
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as draft:
         public = [source for source in recipe["sources"] if source["data"] != "synthetic"]
         public = [source["data"] for source in public if not source["data"].startswith(WRITTEN)]
         write_card(
             pipeline.model.config,
-            Path(folder),
+            Path(draft),
             title=f"spectral-absa-{name}",
             datasets=sorted({x.removeprefix("public/").removesuffix("-{}") for x in public}),
             scores=scores,
             licence="other",
             details=Template(template.read_text("utf-8")).substitute(facts),
         )
-        (CARDS / f"{name}.md").write_bytes(Path(folder, "README.md").read_bytes())
+        (CARDS / f"{name}.md").write_bytes(Path(draft, "README.md").read_bytes())
 
 
 def stages(name: str) -> list[Path]:
@@ -142,3 +160,7 @@ def _faulted_features(pipeline: Any) -> str:
     gold = [x for split in names for x in read(["app-reviews"], split) if has_complaint(x)]
     share = recall_scores(list(pipeline.records(gold)), gold)["complaints_heard"]
     return f"{100 * share:.1f}% of the {len(gold)}"
+
+
+if __name__ == "__main__":
+    typer.run(write_bundled_card)

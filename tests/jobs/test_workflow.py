@@ -63,7 +63,7 @@ def test_several_text_columns(cli, trained):
 @pytest.mark.parametrize(
     ("answer", "aspects"),
     [
-        ("The queue, our locker and towels", ["queue", "locker", "towels"]),
+        ("The queue, our locker and towels", [None]),
         ("They shut at six.", [None]),
         *[(x, []) for x in ("Nothing really.", "n/a", "-", "None, thanks", "No Negative")],
         *[(x, []) for x in ("See above", "dunno", "Prefer not to say", "Not applicable")],

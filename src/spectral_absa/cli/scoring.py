@@ -70,7 +70,7 @@ def evaluate(
             check_format(path)
     records = read_records(data, "test", table.options())
     loading.device = _distributed_device(loading)
-    kinds = {"implicit": implicit, "implied_opinions": implied_opinions}
+    kinds: Any = {"implicit": implicit, "implied_opinions": implied_opinions}
     pipeline = ModelOptions(model, **vars(loading), **kinds).open()
     has_topics = any(m.get("topic") for record in records for m in record["mentions"])
     has_aspects = any(m["aspect"] for record in records for m in record["mentions"])

@@ -1,18 +1,13 @@
 """Answers to "What did you like?" and "What didn't you?", for a model that reads no questions."""
 
-import re
-from collections.abc import Iterator
-from itertools import dropwhile, groupby
 from typing import Any
 
 from ..data.language import looks_foreign
 from ..text.own_words import without_copies
-from ..text.sentences import Word, split_sentences
+from ..text.sentences import split_sentences
 from ..text.spans import make_span
 from ..topics.encoder import encode
 
-MOST_WORDS = 7
-"""In an item of a list, such as "The pillows"."""
 SPECIFIC = -2.0
 """The encoder's logit of vagueness below which a sentence says something."""
 EMPTY = 6.0
@@ -21,13 +16,6 @@ SHORT = 3
 """Words. So few give the model too little to go by."""
 SURE = 0.6
 """The score that an opinion on nothing needs in so few vague words."""
-
-_SEPARATORS = {",", ";", "and", "&", "/", "+"}
-_DETERMINERS = {"the", "a", "an", "our", "my", "their", "its"}
-_CLAUSE_WORDS = re.compile(
-    r"i|we|you|they|he|she|it|there|is|are|was|were|be|had|has|have|did|does|do|could|would|can|not|n't|'\w+"
-    r"|every(thing|one)|all|no(thing|body)|never"
-)
 
 
 def as_answers(text: str, start: int, end: int, sentiment: str, found: list[Any]) -> list[Any]:
@@ -54,9 +42,7 @@ def as_answers(text: str, start: int, end: int, sentiment: str, found: list[Any]
         if stated or not is_answer or not any(map(str.isalpha, clause["text"])):
             mentions += stated
             continue
-        listed = [make_span(text, item[0].start, item[-1].end) for item in _items(words)]
-        named = [m["aspect"] for m in own if m["aspect"]]
-        aspects: list[Any] = listed if len(listed) > 1 else named or listed or [None]
+        aspects = [m["aspect"] for m in own if m["aspect"]] or [None]
         answer = {"opinion": clause, "opinion_implied": True, "sentiment": sentiment, "score": 1.0}
         mentions += [{"aspect": aspect, **answer} for aspect in aspects]
     return mentions
@@ -65,18 +51,3 @@ def as_answers(text: str, start: int, end: int, sentiment: str, found: list[Any]
 def first_offset(mention: Any) -> int:
     """Where a mention starts."""
     return (mention["aspect"] or mention["opinion"])["start"]
-
-
-def _items(words: list[Word]) -> list[list[Word]]:
-    """The things that a sentence lists, or none if it is a clause."""
-    items = list(_between_separators(words))
-    is_clause = any(_CLAUSE_WORDS.fullmatch(word.form.lower()) for word in words)
-    return [] if is_clause or any(len(item) > MOST_WORDS for item in items) else items
-
-
-def _between_separators(words: list[Word]) -> Iterator[list[Word]]:
-    for is_separator, run in groupby(words, lambda word: word.form.lower() in _SEPARATORS):
-        item = [word for word in run if word.form[0].isalnum()]
-        item = list(dropwhile(lambda word: word.form.lower() in _DETERMINERS, item))
-        if item and not is_separator:
-            yield item
