@@ -12,6 +12,14 @@ from spectral_absa.cli import main
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
+LONGEST = "bundled", "onnx", "cluster", "processes", "sharing", "training", "page", "commands"
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no core idles at the end."""
+    ranks = {f"test_{name}": rank for rank, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: ranks.get(item.path.stem, len(ranks)))
+
 
 @pytest.fixture(scope="session")
 def encoders(tmp_path_factory):

@@ -36,8 +36,8 @@ def test_a_process_of_many_scores_on_its_own_device(
         monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
         return SimpleNamespace(device=torch.device("cpu" if cpu else "meta"))
 
-    def score(pipeline, records):
-        return {pipeline.analyzer.runtime.model.device.type: 1}
+    def score(analyzer, records):
+        return {analyzer.runtime.model.device.type: 1}
 
     monkeypatch.setenv("WORLD_SIZE", "2")
     monkeypatch.setattr(accelerate, "PartialState", state)

@@ -147,13 +147,14 @@ def test_new_weights_get_a_new_onnx_model_and_a_wrong_one_is_refused(
     trained, tmp_path, monkeypatch
 ):
     folder = shutil.copytree(trained("aspects"), tmp_path / "model")
-    old = onnx_cache.cached_onnx(folder, "onnx")
+    old = onnx_cache.cached_onnx(trained("aspects"), "onnx-int8")
+    monkeypatch.setattr(onnx_export, "trace", lambda *_: onnx_ir.load(old))
+    assert absa.load(folder, backend="onnx-int8")(ASKED[1])
     model, _ = absa.load_model(trained("aspects"))
     model.base_model.embeddings.LayerNorm.weight.data *= -1
     model.save_pretrained(folder)
-    monkeypatch.setattr(onnx_export, "trace", lambda *_: onnx_ir.load(old))
     with pytest.raises(absa.ModelError, match=r"doesn't give torch's answers.*backend 'torch'"):
-        absa.load(folder, backend="onnx")
+        absa.load(folder, backend="onnx-int8")
 
 
 def test_another_build_of_onnx_runtime_will_do(trained, monkeypatch):

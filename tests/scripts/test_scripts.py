@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import tomllib
@@ -22,6 +23,15 @@ from spectral_absa.hub.bundled import bundled_names
 from spectral_absa.training.settings import sort_settings
 
 DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_every_script_can_be_imported(monkeypatch):
+    files = sorted((DOCS.parent / "scripts").rglob("*.py"))
+    assert files
+    for file in files:
+        if file.name != "against_setfit.py":  # which has an environment of its own
+            monkeypatch.syspath_prepend(file.parent)
+            assert runpy.run_path(str(file))["__doc__"], file
 
 
 def test_respelling_moves_the_offsets():

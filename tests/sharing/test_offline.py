@@ -7,6 +7,9 @@ from pathlib import Path
 from loopback import Hub, hub_environment, serve, sha
 from tiny import python
 
+from spectral_absa.cache import cache_root
+from spectral_absa.topics.encoder import open_encoder
+
 RUN = """
 import json, pathlib, sys
 import spectral_absa as absa
@@ -14,12 +17,11 @@ from spectral_absa.topics import encoder
 from spectral_absa.topics.network import StatementNetwork
 
 commits = json.loads(sys.argv[1])
-encoder.BUNDLES[False] = pathlib.Path("statements.safetensors")
-StatementNetwork("me/encoder", commits["me/encoder"]).pack(encoder.BUNDLES[False], rank=1)
 
 def run():
     encoder.open_encoder.cache_clear()
     encoder.open_custom.cache_clear()
+    StatementNetwork("me/encoder", commits["me/encoder"])
     names, text = ["Food", "Staff"], "The pizza was great but the waiter was rude."
     return [
         absa.load("me/pinned", revision=commits["me/pinned"], topics=names)(text),
@@ -45,6 +47,7 @@ class FailingHub(Hub):
 
 
 def test_only_a_branch_is_asked_about(trained, roberta, tmp_path):
+    open_encoder()  # into the cache
     model, encoder = (
         {file.name: file.read_bytes() for file in Path(folder).iterdir() if file.is_file()}
         for folder in (trained("triplets"), roberta)
@@ -54,6 +57,7 @@ def test_only_a_branch_is_asked_about(trained, roberta, tmp_path):
     state = {"repos": repos, "private": dict.fromkeys(repos, False), "unanswered": []}
     with serve(FailingHub, **state, silence=tmp_path / "silence") as hub:
         env = hub_environment(hub.url, tmp_path) | {"HF_HUB_ETAG_TIMEOUT": 1}
+        env["SPECTRAL_ABSA_CACHE"] = cache_root()
         done = python("-c", RUN, json.dumps(commits), env=env, cwd=tmp_path)
     online, offline = json.loads(done.stdout)
     assert offline == online
