@@ -10,7 +10,7 @@ from datasets import Dataset, Features, List, Value
 import spectral_absa
 
 model, source, target = sys.argv[1:]
-extract = spectral_absa.load(model)
+extract = spectral_absa.ModelOptions(model).open()
 reviews = Dataset.from_json(source)
 
 # Name the type: it can't be inferred from a first batch with nothing found.

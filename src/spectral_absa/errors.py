@@ -13,6 +13,7 @@ MOST_FAULTS = 50
 _WRITE_FAILURE = re.compile(
     "No space left|quota exceeded|File too large|Read-only file|Permission denied"
     "|PytorchStreamWriter|unexpected pos|iostream error|IO_ENOSPC|IO_EFBIG"
+    r"|requested and \d+ written"
 )
 
 

@@ -93,6 +93,10 @@ class ModelOptions:
         pipeline.analyzer = analyzer
         return pipeline
 
+    def for_driver(self) -> "ModelOptions":
+        """The same model for a process that leaves the GPUs to its workers."""
+        return replace(self, device="cpu", backend=self.backend if self._may_be_on_cpu else "torch")
+
     @property
     def _may_be_on_cpu(self) -> bool:
         return self.device in (None, -1) or str(self.device).startswith("cpu")

@@ -10,6 +10,7 @@ from transformers import TrainerCallback
 
 import spectral_absa as absa
 from spectral_absa.evaluation import comparison
+from spectral_absa.runtimes import hardware
 from spectral_absa.training.trainer import AbsaTrainingArguments
 
 TASKS = "aspects", "triplets"
@@ -45,6 +46,18 @@ def test_a_process_of_many_scores_on_its_own_device(
     data = write_jsonl(tmp_path / "data.jsonl", RECORDS)
     done = cli("evaluate", "--model", folders["aspects"], "--data", data, "--json", *flags)
     assert done.records == [{expected: 1}]
+
+
+@pytest.mark.parametrize(
+    ("build", "files", "expected"),
+    [("2.13.0", [], False), ("2.13.0", ["/dev/dxg"], True), ("2.13.0+xpu", [], True)],
+)
+def test_a_gpu_is_found_without_its_makers_tools(build, files, expected, accelerator, monkeypatch):
+    with monkeypatch.context() as computer:
+        computer.setattr("shutil.which", lambda _: None)
+        computer.setattr("os.path.exists", files.__contains__)
+        computer.setattr("importlib.metadata.version", lambda _: build)
+        assert hardware.has_gpu() == expected
 
 
 def test_a_device_map_wins_over_the_accelerator(folders, accelerator):

@@ -1,5 +1,7 @@
 """Each ONNX model takes seconds to build, so a test checks all that it can on one."""
 
+import multiprocessing
+import pickle
 import shutil
 import sys
 from importlib import metadata
@@ -12,6 +14,8 @@ from tiny import RECORDS, TEXTS, new_pipeline, python, read_lines, triplets
 
 import spectral_absa as absa
 from spectral_absa import loading
+from spectral_absa.cache import cache_root
+from spectral_absa.hub.bundled import FOLDER
 from spectral_absa.runtimes import hardware, onnx_cache, onnx_export
 from spectral_absa.runtimes.onnx_runtime import OnnxRuntime
 from spectral_absa.text.inputs import pad_arrays, pad_batch
@@ -174,6 +178,40 @@ def test_a_value_that_isnt_finite_is_an_error(trained):
     session.run = lambda *_: [np.full((1, 1, 3), np.nan)]
     with pytest.raises(ValueError, match="isn't finite"):
         list(runtime.map(dict, [dict.fromkeys(x.name for x in session.get_inputs())]))
+
+
+def test_an_analyzer_goes_to_other_processes(trained):
+    analyzer = absa.ModelOptions(trained("aspects"), backend="onnx-int8").open()
+    analyzer.runtime.threads = 2
+    expected = analyzer(ASKED)
+    assert pickle.loads(pickle.dumps(analyzer))(ASKED) == expected
+    fork = multiprocessing.get_context("fork")
+    answers = fork.Queue()
+    fork.Process(target=lambda: answers.put(analyzer(ASKED)), daemon=True).start()
+    assert answers.get(timeout=60) == expected
+
+
+def test_a_graph_whose_weights_were_renamed_is_traced_anew(trained, tmp_path, monkeypatch):
+    ready = onnx_cache.cached_onnx(trained("aspects"), "onnx-int8")
+    monkeypatch.setattr(onnx_export, "trace", lambda *_: onnx_ir.load(ready))
+    unfit = FOLDER / "aspects.onnx.gz"
+    onnx_export.export_onnx(trained("aspects"), tmp_path / "new/model.onnx", True, False, unfit)
+    assert len(onnx_ir.load(tmp_path / "new/model.onnx").graph) == len(onnx_ir.load(ready).graph)
+
+
+def test_a_full_disk_is_named(trained, tmp_path, monkeypatch):
+    def save(*_, **__):
+        raise OSError("100000 requested and 25000 written")  # numpy's words
+
+    ready = onnx_cache.cached_onnx(trained("aspects"), "onnx-int8")
+    monkeypatch.setattr(onnx_export, "trace", lambda *_: onnx_ir.load(ready))
+    monkeypatch.setattr(onnx_ir, "save", save)
+    with pytest.raises(absa.ModelError, match="make room"):
+        absa.load(shutil.copytree(trained("aspects"), tmp_path / "model"), backend="onnx-int8")
+
+
+def test_ones_own_folder_in_the_cache_is_no_bundled_model(trained):
+    assert not runs_in_int8(shutil.copytree(trained("triplets"), cache_root() / "triplets-model"))
 
 
 def test_a_gpu_takes_no_onnx(trained):

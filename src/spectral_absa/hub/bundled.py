@@ -5,6 +5,7 @@ Only packing and merging import torch, so that a model in the cache is found wit
 
 import json
 import logging
+import re
 import shutil
 from collections.abc import Mapping
 from functools import partial
@@ -59,8 +60,9 @@ def bundled_checkpoint(name: str) -> Path:
 
 def bundle_of(checkpoint: Path) -> Path | None:
     """The bundle that a folder was merged from, if any."""
-    name = checkpoint.name.rpartition("-")[0]
-    return FOLDER / f"{name}.safetensors" if checkpoint.parent == cache_root() else None
+    name = re.fullmatch("(.*)-[0-9a-f]{16}", checkpoint.name)
+    is_ours = checkpoint.parent == cache_root() and name and name[1] in bundled_names()
+    return FOLDER / f"{name[1]}.safetensors" if name and is_ours else None
 
 
 def pack(

@@ -8,10 +8,10 @@ from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, PreTrainedTokenizerBase
 
-from ..cache import cache_root
 from ..errors import ModelError, first_line
 from ..models.pretrained import AbsaPreTrainedModel
 from ..tasks import model_class_of
+from .bundled import bundle_of
 from .locating import ModelName, find_checkpoint, read_model_type
 
 
@@ -33,7 +33,7 @@ def load_model(
     try:
         return _open(folder, name, placement | {"dtype": placement.get("dtype") or torch.float32})
     except ModelError as error:
-        if folder.parent != cache_root():
+        if not bundle_of(folder):
             raise
         raise ModelError(f"a cached model is damaged; delete {folder}") from error
 

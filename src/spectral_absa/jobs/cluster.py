@@ -49,7 +49,7 @@ def analyze_dataset(
         column: Holds the text. A model that classifies aspects also reads the column `aspects`, and
             one that finds them the column `question`.
         workers: Processes of one thread. By default one for each CPU, or with `device="cuda"` GPU.
-        **options: For `load`.
+        **options: Fields of `ModelOptions`.
     """
     require_extra("ray", "analyze_dataset", "ray")
     refuse_ray_client()
@@ -145,7 +145,7 @@ def _map(
     if not 1 <= count <= slots:
         raise ValueError(f"Ray has {slots} {kind}s, which can't run {count} workers")
     # A mistake shows here, the cache fills once, and only this machine needs the topics' file.
-    model = replace(model, topics=replace(model, device="cpu").open().topics)
+    model = replace(model, topics=model.for_driver().open().topics)
     folder = Path(model.name).expanduser()
     if model.name not in (*bundled_names(), *ROUTES) and folder.is_dir():
         model = replace(model, name=folder.resolve())

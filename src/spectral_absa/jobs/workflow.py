@@ -110,9 +110,7 @@ def analyze_file(
             model = replace(model, languages=count_languages(x["text"] for x in sample))
         if merged:
             job.keep_only(merged.pending)
-        analyzer = _open(
-            replace(model, device="cpu") if ray else model, aspects
-        )  # Ray has the GPUs
+        analyzer = _open(model.for_driver() if ray else model, aspects)
 
         if table.question or table.question_column:
             analyzer.note_unread_question()
@@ -121,7 +119,8 @@ def analyze_file(
 
         if path := wanted.progress:
             files = [source.path, *model_files(analyzer.checkpoint)]
-            options = replace(model, name="", device=None), model.name in ROUTES
+            runtime = type(analyzer.runtime).__name__  # the default depends on the computer
+            options = replace(model, name="", device=None), model.name in ROUTES, runtime
             chosen = [list(merged.pending)] if merged else []
             identity = fingerprint(files, astuple(table), aspects, options, *chosen)
         else:

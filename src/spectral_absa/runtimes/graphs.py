@@ -55,6 +55,11 @@ def trace(network: nn.Module, batch: Mapping[str, Tensor], outputs: list[str]) -
     return program.model
 
 
+def fits(model: ir.Model, network: nn.Module) -> bool:
+    """Whether a network has all the weights that a graph takes. transformers may rename some."""
+    return {x.name for x in model.graph.inputs} <= {*AXES, *_weights(network)}
+
+
 def fill(model: ir.Model, network: nn.Module) -> None:
     """Give a graph the weights of the network that it was traced from."""
     graph, weights = model.graph, _weights(network)

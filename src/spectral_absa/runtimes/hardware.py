@@ -4,12 +4,16 @@ import os
 import platform
 import re
 import shutil
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import joblib
 
 from ..errors import first_line
+
+GPU_DRIVERS = "/dev/nvidiactl", "/dev/kfd", "/dev/dxg"
+"""NVIDIA's, AMD's, and that of Linux inside Windows."""
 
 
 def describe() -> str:
@@ -26,12 +30,10 @@ def describe() -> str:
 
 
 def has_gpu() -> bool:
-    """Whether torch can use a GPU."""
-    if not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
-        return False
-    import torch
-
-    return torch.cuda.is_available()
+    """Whether torch would use a GPU. It is imported only if there is some sign of one."""
+    has_driver = shutil.which("nvidia-smi") or any(map(os.path.exists, GPU_DRIVERS))
+    is_special_build = re.search(r"\+(?!cpu|cu\d)", metadata.version("torch"))  # such as +xpu
+    return bool(has_driver or is_special_build) and default_device() != "cpu"
 
 
 def has_bfloat16() -> bool:

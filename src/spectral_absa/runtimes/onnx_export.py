@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from ..errors import ModelError, first_line
 from ..hub.checkpoints import load_model
 from ..text.inputs import pad_batch
-from .graphs import fill, load_graph, trace
+from .graphs import fill, fits, load_graph, trace
 from .onnx_runtime import OnnxRuntime, save_processor
 from .quantization import quantize
 from .recurrent import replace_recurrences
@@ -75,10 +75,11 @@ class Export:
         """
         file.parent.mkdir()
         try:
-            model = load_graph(graph) if graph else self.trace()
+            if not (graph and fits(model := load_graph(graph), self.network)):
+                model = self.trace()
             fill(model, self.network)
-            fits = whole and sum(x.nbytes for x in self.network.state_dict().values()) < 2e9
-            ir.save(model, file, external_data=None if fits else f"{file.name}.data")
+            is_whole = whole and sum(x.nbytes for x in self.network.state_dict().values()) < 2e9
+            ir.save(model, file, external_data=None if is_whole else f"{file.name}.data")
             self._check(file)
         except OSError:
             raise

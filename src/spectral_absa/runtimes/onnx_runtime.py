@@ -5,7 +5,7 @@ import os
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
@@ -36,8 +36,17 @@ class OnnxRuntime:
     limits = BatchLimits(tokens=512)  # small batches share the work out evenly
 
     def __init__(self, file: Path, threads: int) -> None:
-        self.threads, self.is_concurrent = threads, threads > 1
-        self.session = cache(partial(_open_session, file))
+        self.file, self.threads, self.is_concurrent = file, threads, threads > 1
+        self._sessions: dict[tuple[int, int], Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.file, self.threads)
+
+    def session(self, threads: int) -> Any:
+        """This process's session with so many threads. Those of a forked parent have none here."""
+        if (key := (os.getpid(), threads)) not in self._sessions:
+            self._sessions[key] = _open_session(self.file, threads)
+        return self._sessions[key]
 
     def map(self, decode: Callable[[Arrays], Any], batches: Iterable[Arrays]) -> Iterator[Any]:
         """Add the logits to each batch, and decode it."""
