@@ -24,7 +24,7 @@ from tiny import record, write_jsonl
 
 import spectral_absa as absa
 from spectral_absa.data.records import parse_record
-from spectral_absa.topics import statements
+from spectral_absa.topics import stored_vectors
 from spectral_absa.topics.runs import with_key_points
 
 
@@ -161,8 +161,8 @@ def test_a_run_writes_the_key_points_of_its_report(cli, trained):
 
 
 def test_a_custom_encoder_gives_the_vectors(monkeypatch):
-    name, used, encode = "sentence-transformers/all-MiniLM-L6-v2", set(), statements.encode
-    monkeypatch.setattr(statements, "encode", lambda *x: used.add(x[2]) or encode(*x))
+    name, used, encode = "sentence-transformers/all-MiniLM-L6-v2", set(), stored_vectors.encode
+    monkeypatch.setattr(stored_vectors, "encode", lambda *x: used.add(x[2]) or encode(*x))
     rows = absa.Topics.discover(RESULTS, encoder=name).assign(RESULTS)
     assert used == {name}
     assert grouped(rows)[title_of(rows, FLOOR[0])] == set(FLOOR)

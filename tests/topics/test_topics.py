@@ -135,7 +135,7 @@ def test_without_the_encoder_a_report_says_so_and_shows_aspects(tmp_path, monkey
     def offline(*_):
         raise absa.ModelError("topics need the sentence encoder")
 
-    monkeypatch.setattr(statements, "encode", offline)
+    monkeypatch.setattr(statements, "encode_once", offline)
     absa.write_report(RESULTS, tmp_path / "r.html")
     assert "no key points: topics need the sentence encoder" in caplog.text
     legend = legend_of(tmp_path / "r.html")

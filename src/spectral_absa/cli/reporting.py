@@ -31,13 +31,15 @@ def report(
     from ..reports.report import Report, check_report_path
     from ..reports.results import read_results
     from ..reports.summary import Tally
+    from ..topics.stored_vectors import vectors_beside
 
     output = output or Path("brief.html" if brief else "report.html")
     check_report_path(output, Path(results), brief=brief)
     records = read_results(results, table.options())
     title = "standard input" if results == "-" else Path(results).name
-    report = Report(records, title, columns.options(), topics)
-    report.write(output, brief)
+    with vectors_beside(results):
+        report = Report(records, title, columns.options(), topics)
+        report.write(output, brief)
     tally = Tally(report.records)
     tally.overview = report.overview
     print_summary(tally)
@@ -61,6 +63,7 @@ def topics(
     from ..data.writers import check_output
     from ..reports.results import read_results
     from ..topics import Topics
+    from ..topics.stored_vectors import vectors_beside
 
     check_output(output, Path(results))
     if output.exists() and not overwrite:
@@ -74,7 +77,8 @@ def topics(
     else:
         records = read_results(results, table.options())
         find = Topics.discover if start == "auto" else Topics.from_results
-        found = given.extend(records, most - 1) if given else find(records, most)
+        with vectors_beside(results):
+            found = given.extend(records, most - 1) if given else find(records, most)
     found.save(output)
     rows = (
         [x.name, len(x.key_points), "; ".join([*(p.title for p in x.key_points), *x.examples][:3])]

@@ -23,6 +23,7 @@ from ..hub.locating import ModelName
 from ..loading import ModelOptions
 from ..pipelines.analyzer import Analyzer
 from ..reports.summary import Tally
+from ..topics.stored_vectors import vectors_beside
 from .cluster import records_on_ray
 from .inputs import MakeInput, about_aspects, whole_text
 from .job import FileJob
@@ -92,6 +93,7 @@ def analyze_file(
     model = replace(model, topics=None)
     wanted.check(Path(file), earlier=update)
     with ExitStack() as stack:
+        stack.enter_context(vectors_beside(wanted.records, update))
         source = stack.enter_context(open_source(file, table.encoding))
         job = FileJob(Table(source, table), ["language"] if model.name in ROUTES else [])
         make_input = whole_text if aspects is None else about_aspects(aspects, job.columns)

@@ -39,6 +39,13 @@ class Encoded:
     traits: np.ndarray
     projection: np.ndarray
 
+    @classmethod
+    def blank(cls, count: int, foreign: bool) -> "Encoded":
+        """Room for so many texts, in the space of a bundled encoder."""
+        projection = open_encoder(foreign).projection
+        vectors = np.empty((count, len(projection)), np.float16)
+        return cls(vectors, np.empty((count, 3), np.float32), projection)
+
     def __getitem__(self, rows: Any) -> "Encoded":
         return Encoded(self.vectors[rows], self.traits[rows], self.projection)
 
@@ -85,9 +92,8 @@ def encode(
         custom: A sentence-transformers model that gives the vectors in place of the bundled ones.
     """
     is_foreign = np.broadcast_to(foreign, len(texts))
-    projection = open_encoder(bool(len(texts) and is_foreign.all())).projection
-    vectors = np.empty((len(texts), len(projection)), np.float16)
-    traits = np.empty((len(texts), 3), np.float32)
+    encoded = Encoded.blank(len(texts), bool(len(texts) and is_foreign.all()))
+    vectors, traits = encoded.vectors, encoded.traits
     for kind in set(is_foreign.tolist()):
         encoder, rows = open_encoder(kind), np.flatnonzero(is_foreign == kind)
         for chunk in np.array_split(rows, -(-len(rows) // CHUNK)):
@@ -95,8 +101,8 @@ def encode(
                 vectors[chunk[own]], traits[chunk[own]] = unit(found["vectors"]), found["traits"]
     if custom:  # which gives no texts no width
         vectors = open_custom(custom).encode(["", *texts], normalize_embeddings=True)[1:]
-        projection = np.eye(vectors.shape[1], dtype=np.float32)
-    return Encoded(vectors, traits, projection)
+        return Encoded(vectors, traits, np.eye(vectors.shape[1], dtype=np.float32))
+    return encoded
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from ..data.terms import merge_plurals, polarity, term_key
 from ..data.views import derived
 from .clauses import clauses_of
 from .encoder import Encoded, encode
+from .stored_vectors import encode_once
 
 VAGUE = 0.0
 """The logit above which a statement is taken to say nothing specific."""
@@ -63,7 +64,7 @@ class Statements:
         self.foreign = np.array([is_foreign for _, _, is_foreign in rows], bool)
         self.spliced = np.array([text not in verbatim for text in self.texts], bool)
         self.encoder = encoder
-        self.encoded = encode(self.texts, self.foreign.tolist(), encoder)
+        self.encoded = encode_once(self.texts, self.foreign.tolist(), encoder)
         self.has_words = np.array([any(map(str.isalpha, text)) for text in self.texts], bool)
         self.counts = np.bincount(self.rows, minlength=len(rows)).clip(min=1)
         bare = self.rows[np.array([not aspect for aspect in self.aspects], bool)]
