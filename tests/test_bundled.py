@@ -84,7 +84,7 @@ def test_aspects(cli):
 @pytest.mark.parametrize(
     ("name", "floor"),
     [
-        *{"aspects": 28, "aspects-fast": 26, "triplets": 26, "triplets-fast": 22}.items(),
+        *{"aspects": 28, "aspects-fast": 26, "triplets": 26, "triplets-fast": 24}.items(),
         ("aspects-multilingual", 26),
         ("triplets-multilingual", 24),
     ],

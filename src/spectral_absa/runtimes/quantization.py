@@ -8,7 +8,8 @@ score is independent of its batch.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import cast
 
 import torch
@@ -81,10 +82,22 @@ class Int8Linear(nn.Module):
 def quantize(encoder: nn.Module, run: Callable[[], object]) -> None:
     """Replace the linear layers that `run` passes through, calibrated on their inputs."""
     inputs: dict[str, list[Tensor]] = defaultdict(list)
-    record_inputs(encoder, run, lambda name, rows: inputs[name].append(rows.clone()))
-    for name, parts in inputs.items():
-        linear = cast(nn.Linear, encoder.get_submodule(name))
-        encoder.set_submodule(name, Int8Linear(linear, torch.cat(parts)))
+    with _one_thread():
+        record_inputs(encoder, run, lambda name, rows: inputs[name].append(rows.clone()))
+        for name, parts in inputs.items():
+            linear = cast(nn.Linear, encoder.get_submodule(name))
+            encoder.set_submodule(name, Int8Linear(linear, torch.cat(parts)))
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """More threads add up in another order, and a scale's last bit changes some answers."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _levels(values: Tensor, steps: Tensor) -> Tensor:
