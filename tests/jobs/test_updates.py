@@ -29,9 +29,8 @@ def analysed(monkeypatch, tmp_path):
             [mention] = said(text, "positive" if text in KIND else "negative")["mentions"]
             yield {"text": text, "mentions": [mention | {"score": 0.75}]}
 
-    model = SimpleNamespace(
-        records=records, checkpoint=STORED, config=SimpleNamespace(labels=["negative", "positive"])
-    )
+    config = SimpleNamespace(labels=["negative", "positive"])
+    model = SimpleNamespace(records=records, runtime=None, checkpoint=STORED, config=config)
     monkeypatch.setattr("spectral_absa.jobs.workflow._open", lambda *_: model)
     monkeypatch.chdir(tmp_path)
     return texts

@@ -113,7 +113,9 @@ def test_the_cache_names_its_faults(trained, tmp_path, monkeypatch):
     monkeypatch.setenv("SPECTRAL_ABSA_CACHE", str(tmp_path))
     with pytest.raises(absa.ModelError, match=r"No space left.*SPECTRAL_ABSA_CACHE"):
         cached_folder("a", full)
-    folder = cached_folder("a", lambda draft: shutil.copytree(trained("aspects"), draft))
+    folder = cached_folder(
+        f"aspects-{'0' * 16}", lambda draft: shutil.copytree(trained("aspects"), draft)
+    )
     (folder / "model.safetensors").write_text("cut")
     with pytest.raises(absa.ModelError, match=f"damaged; delete {folder}"):
         absa.load(folder)

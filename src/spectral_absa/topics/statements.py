@@ -22,7 +22,7 @@ VAGUE = 0.0
 """The logit above which a statement is taken to say nothing specific."""
 STOCK = 0.03
 """The share of the reviews from which the same words with no aspect are a stock phrase."""
-PLAINLY_SPECIFIC = -4.0
+PLAINLY_SPECIFIC = -4.8
 """The logit that takes the place of `VAGUE` for those."""
 STRAY = 0.03
 """The share of foreign texts below which a file or a set of topics counts as English."""

@@ -48,10 +48,10 @@ def encode_once(texts: Sequence[str], foreign: Sequence[bool], custom: str | Non
     for file in files:
         with suppress(OSError, SafetensorError, KeyError, IndexError, ValueError):
             is_new[_fill(found, keys, load_file(file))] = False
-    rows = np.flatnonzero(is_new)
+    rows = np.flatnonzero(is_new).tolist()
     fresh = encode([texts[row] for row in rows], [foreign[row] for row in rows])
     found.vectors[rows], found.traits[rows] = fresh.vectors, fresh.traits
-    if len(rows) or not files[0].exists():
+    if rows or not files[0].exists():
         with suppress(OSError, SafetensorError), write_atomically(files[0]) as draft:
             save_file({"keys": keys, "vectors": found.vectors, "traits": found.traits}, draft)
     return found
