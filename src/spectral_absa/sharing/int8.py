@@ -7,6 +7,7 @@ from typing import Any
 
 from ..loading import ModelOptions
 from ..runtimes.int8_check import ENOUGH
+from ..tasks.metrics import set_scores
 
 logger = logging.getLogger(__name__)
 
@@ -34,4 +35,4 @@ def agreement(answers: Iterable[Any], others: Iterable[Any]) -> float:
         {repr([row, *map(m.get, keys)]) for row, found in enumerate(side) for m in found}
         for side in (answers, others)
     )
-    return 2 * len(one & other) / (len(one) + len(other))
+    return set_scores(one, other)["f1"]

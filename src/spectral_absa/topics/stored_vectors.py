@@ -45,12 +45,12 @@ def encode_once(texts: Sequence[str], foreign: Sequence[bool], custom: str | Non
     keys = np.array(list(map(_key, texts, foreign)), np.uint64)
     found = Encoded.blank(len(texts), all(foreign))
     is_new = np.ones(len(texts), bool)
-    for file in files:
+    for file in dict.fromkeys(files):  # an update may replace the earlier results
         with suppress(OSError, SafetensorError, KeyError, IndexError, ValueError):
             is_new[_fill(found, keys, load_file(file))] = False
-    rows = np.flatnonzero(is_new).tolist()
-    fresh = encode([texts[row] for row in rows], [foreign[row] for row in rows])
-    found.vectors[rows], found.traits[rows] = fresh.vectors, fresh.traits
+    if rows := np.flatnonzero(is_new).tolist():
+        fresh = encode([texts[row] for row in rows], [foreign[row] for row in rows])
+        found.vectors[rows], found.traits[rows] = fresh.vectors, fresh.traits
     if rows or not files[0].exists():
         with suppress(OSError, SafetensorError), write_atomically(files[0]) as draft:
             save_file({"keys": keys, "vectors": found.vectors, "traits": found.traits}, draft)
