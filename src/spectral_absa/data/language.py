@@ -45,8 +45,8 @@ def language_of(text: str, expected: Mapping[str, int] | None = None) -> str:
     if not (words := _words(text)):
         return "en"
     counts = Counter(expected)
-    ranking = py3langid.rank(" ".join(words))
-    scores = {code: score + log(1 + counts[code]) for code, score in ranking}
+    scores = dict(py3langid.rank(" ".join(words)))
+    scores |= {code: scores[code] + log(1 + n) for code, n in counts.items() if code in scores}
     # The longer codes are mostly dialects', which short texts in their standard languages get.
     others = [code for code in scores if len(code) == 2 and code not in NO_OTHER_LANGUAGE]
     others.sort(key=scores.__getitem__, reverse=True)

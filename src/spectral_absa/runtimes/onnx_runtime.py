@@ -33,7 +33,7 @@ class OnnxRuntime:
     table's are too small to share. So when there are batches enough, each thread takes whole ones.
     """
 
-    limits = BatchLimits(tokens=512)  # small batches share the work out evenly
+    limits = BatchLimits(tokens=256)  # small batches stay in the cache, and share out evenly
 
     def __init__(self, file: Path, threads: int) -> None:
         self.file, self.threads, self.is_concurrent = file, threads, threads > 1

@@ -70,9 +70,8 @@ def split_sentences(text: str, rules: int = 2) -> list[list[Word]]:
     previous, position = "", 0
     for match in _word_pattern(rules).finditer(plain):
         token, gap = match.group(), plain[position : match.start()]
-        goes_on = rules > 1 and sentences and _is_inner_dot(sentences[-1], gap, token)
-        stops = rules > 1 and sentences and _ends_in_other_script(sentences[-1], gap, token)
-        if not sentences or stops or (not goes_on and _starts_sentence(sentences[-1], gap, token)):
+        is_inside = gap == " " and previous.isascii() and previous.isalnum()  # as most words are
+        if not sentences or (not is_inside and _ends_before(sentences[-1], gap, token, rules)):
             sentences.append([])
             spaced = True
         elif match.lastgroup == "clitic" or previous in _OPENERS or _clings(token):
@@ -179,6 +178,13 @@ def _name_emoji(sentence: list[Word]) -> list[Word]:
         named.append(word)
         follows_one = is_emoji
     return named
+
+
+def _ends_before(sentence: list[Word], gap: str, token: str, rules: int) -> bool:
+    if rules > 1 and _ends_in_other_script(sentence, gap, token):
+        return True
+    goes_on = rules > 1 and _is_inner_dot(sentence, gap, token)
+    return not goes_on and _starts_sentence(sentence, gap, token)
 
 
 def _is_inner_dot(sentence: list[Word], gap: str, token: str) -> bool:

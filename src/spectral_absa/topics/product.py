@@ -49,11 +49,10 @@ def without_product(
     statements: Statements, rows: np.ndarray, product: re.Pattern[str] | None
 ) -> Encoded:
     """Some statements, encoded with the product's words left out."""
-    texts = [statements.texts[row] for row in rows]
-    if not product or not any(map(product.search, texts)):
+    if not product:
         return statements.encoded[rows]
-    bare = [product.sub("", text) for text in texts]
-    return encode(bare, statements.foreign[rows].tolist(), statements.encoder)
+    bare = [product.sub("", statements.texts[row]) for row in rows]
+    return statements.encode(bare, statements.foreign[rows].tolist())
 
 
 def is_in_english(statements: Statements) -> bool:

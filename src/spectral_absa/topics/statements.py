@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 from typing import Any
 
@@ -64,6 +64,7 @@ class Statements:
         self.foreign = np.array([is_foreign for _, _, is_foreign in rows], bool)
         self.spliced = np.array([text not in verbatim for text in self.texts], bool)
         self.encoder = encoder
+        self._looks_foreign = cache(looks_foreign)  # each step of a discovery asks again
         self.encoded = encode_once(self.texts, self.foreign.tolist(), encoder)
         self.has_words = np.array([any(map(str.isalpha, text)) for text in self.texts], bool)
         self.counts = np.bincount(self.rows, minlength=len(rows)).clip(min=1)
@@ -83,18 +84,19 @@ class Statements:
         return len(self.texts)
 
     def encode_phrases(self, phrases: Sequence[str], foreign: bool = False) -> Encoded:
-        """Encode phrases of a set of topics, to be compared with statements that may be `foreign`.
-
-        Those that are statements here aren't encoded again.
-        """
+        """Encode phrases of a set of topics, to compare with statements that may be `foreign`."""
         foreign = foreign and self.foreign.mean() > STRAY  # a few aren't worth a second encoding
         phrases = [phrase.encode(errors="replace").decode() for phrase in phrases]
-        kinds = [foreign or looks_foreign(phrase) for phrase in phrases]
+        kinds = [foreign or self._looks_foreign(phrase) for phrase in phrases]
         if sum(kinds) <= STRAY * len(kinds):  # then only all together are long enough to tell
             kinds = [looks_foreign(", ".join(phrases).lower())] * len(phrases)
-        rows = np.array([self._row_of(*pair) for pair in zip(phrases, kinds, strict=True)], int)
+        return self.encode(phrases, kinds)
+
+    def encode(self, texts: Sequence[str], foreign: Sequence[bool]) -> Encoded:
+        """Encode further texts. Those that are statements here aren't encoded again."""
+        rows = np.array([self._row_of(*pair) for pair in zip(texts, foreign, strict=True)], int)
         new = np.flatnonzero(rows < 0)
-        fresh = encode([phrases[i] for i in new], [kinds[i] for i in new], self.encoder)
+        fresh = encode([texts[i] for i in new], [foreign[i] for i in new], self.encoder)
         order = np.argsort(np.concatenate([np.flatnonzero(rows >= 0), new]))
         return (self.encoded[rows[rows >= 0]] + fresh)[order]
 
