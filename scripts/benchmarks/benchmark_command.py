@@ -24,6 +24,8 @@ from spectral_absa.runtimes import hardware
 ANALYZE = "analyze", "in.csv", "-o", "out.xlsx", "--report", "out.html"
 REPORT = "report", "results.jsonl", "-o", "out.html"
 SENTENCE = "analyze", "--text", "The pizza was great but the waiter was rude."
+FOREIGN = "La aplicación es muy lenta y se cierra cuando abro las fotos."
+"""Has the warm-up prepare the multilingual models too."""
 
 Variables = Mapping[str, str]
 
@@ -76,7 +78,8 @@ def main(
             medians = (f"{x} {statistics.median(own):.1f} s" for x, own in seconds.items())
             print(f"{title}:", ", ".join(medians), flush=True)
 
-        table.head(20).to_csv(folder / "in.csv", index=False)
+        few = pd.DataFrame({column: [*table[column][:20], FOREIGN]})
+        few.to_csv(folder / "in.csv", index=False)
         for variables in versions.values():
             seconds_of(ANALYZE, folder, variables)
         table.to_csv(folder / "in.csv", index=False)
