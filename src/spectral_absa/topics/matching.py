@@ -175,4 +175,8 @@ def _parts(entries: Sequence[KeyPoint | Topic]) -> list[slice]:
 
 
 def _mean_of_top(cosines: np.ndarray, count: int) -> np.ndarray:
-    return np.sort(cosines, axis=0)[-count:].mean(0)
+    """Where the highest is too low to join, as it mostly is, that stands in for the mean."""
+    scores = cosines.max(0)
+    near = scores >= JOINS_KEY_POINT
+    scores[near] = np.sort(cosines[:, near], axis=0)[-count:].mean(0)
+    return scores
