@@ -11,9 +11,6 @@ writes the questions that have none yet to WORK/questions.json.
 
 import json
 import random
-import re
-import resource
-import time
 from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
@@ -118,43 +115,7 @@ def planted(data: Data) -> dict[str, Any]:
     return outcomes
 
 
-def cost(data: Data, count: int = 100_000) -> dict[str, float]:
-    """Run it by itself. The time of the analysis is that of 600 of the reviews, scaled up."""
-    draw = random.Random(0)
-    real = [record for name in FILES for record in data.results(name) if record["mentions"]]
-    records = [reworded(draw.choice(real), draw.choice(real)["text"], draw) for _ in range(count)]
-    start = time.perf_counter()
-    found = with_topics(records, "auto")
-    seconds = time.perf_counter() - start
-    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-    pipeline = absa.ModelOptions("triplets", backend="onnx-int8").open()
-    start = time.perf_counter()
-    sample = list(pipeline.records([record["text"] for record in records[:600]]))
-    analysis = (time.perf_counter() - start) * count / len(sample)
-    return {
-        "different_reviews": len({record["text"] for record in records}),
-        "mentions": sum(len(record["mentions"]) for record in records),
-        "key_points": len({m["key_point"] for x in found for m in x["mentions"]} - {None}),
-        "seconds": seconds,
-        "share_of_analysis": seconds / analysis,
-        "gigabytes": gigabytes,
-    }
-
-
-def reworded(record: dict[str, Any], other: str, draw: random.Random) -> dict[str, Any]:
-    """A fifth of the words give way to others as long, so that statements seldom recur."""
-    words = re.findall(r"\w+", f"{other} {record['text']}")
-
-    def swap(word: re.Match[str]) -> str:
-        is_kept = draw.random() > 0.2
-        return word[0] if is_kept else draw.choice([x for x in words if len(x) == len(word[0])])
-
-    text = re.sub(r"\w+", swap, record["text"])
-    return {"text": text, "mentions": json.loads(json.dumps(record["mentions"]))}
-
-
-MEASURES = {measure.__name__: measure for measure in (groups, names, reading, planted, cost)}
+MEASURES = {measure.__name__: measure for measure in (groups, names, reading, planted)}
 
 
 def main(
@@ -164,7 +125,7 @@ def main(
     backend: str = "onnx-int8",
 ) -> None:
     work.mkdir(parents=True, exist_ok=True)
-    for name in measures or [x for x in MEASURES if x != "cost"]:
+    for name in measures or MEASURES:
         print(name, result := MEASURES[name](Data(folder, work, backend)), flush=True)
         results = json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {}
         method = {"backend": backend, "hardware": hardware.describe()}
