@@ -10,6 +10,7 @@ import torch
 import typer
 
 import spectral_absa as absa
+from spectral_absa.models.spectral.configuration import BANDS, SpectralConfig
 from spectral_absa.pipelines.base import AbsaPipeline
 
 
@@ -31,6 +32,13 @@ def describe(pipeline: AbsaPipeline, records: list[Any]) -> dict[str, float]:
         distance = absa.aspect_sentiment_distance(pipeline, records)
     means = {"heaviest_edge": fmean(peaks), "output_size": fmean(sizes), "distance": distance}
     return {name: round(mean, 2) for name, mean in means.items()}
+
+
+def kept_shares(model: Any) -> dict[str, float]:
+    """The percentage of each band's bins that a model's filter keeps."""
+    keep, length = model.head.frequencies(model.device), model.config.spectrum_length
+    bins = {band: SpectralConfig(band=band, spectrum_length=length).band_bins for band in BANDS}
+    return {band: round(100 * float(keep[list(own)].mean()), 2) for band, own in bins.items()}
 
 
 def main(model: str) -> None:

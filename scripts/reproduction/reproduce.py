@@ -17,7 +17,7 @@ from typing import Annotated, Any
 import typer
 from filelock import FileLock
 from grid_runs import Results, Run, cells
-from inspect_graphs import describe
+from inspect_graphs import describe, kept_shares
 from reproduction_page import render
 from transformers import TrainerCallback
 
@@ -34,19 +34,24 @@ OPINIONS = {"semeval14-restaurants": "aste-v2-14res", "semeval14-laptops": "aste
 
 
 class EveryEpoch(TrainerCallback):
-    """Scores the test split after each epoch, to show what choosing on it would have given."""
+    """Keeps each epoch's scores: on dev, and on any `test`, to show what choosing there gives."""
 
-    def __init__(self, test: list[Any]) -> None:
+    def __init__(self, test: list[Any] | None) -> None:
         self.test = test
-        self.scores: list[dict[str, float]] = []
+        self.scores: dict[str, list[Any]] = {}
 
     def on_epoch_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        pipeline = kwargs["model"].as_pipeline(kwargs["processing_class"])
-        scores = percent(absa.evaluate_pipeline(pipeline, self.test))
-        state.log_history.append({"test": scores})  # a checkpoint keeps that
+        if self.test:
+            pipeline = kwargs["model"].as_pipeline(kwargs["processing_class"])
+            scores = percent(absa.evaluate_pipeline(pipeline, self.test))
+            state.log_history.append({"test": scores})  # a checkpoint keeps that
 
     def on_train_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self.scores = [entry["test"] for entry in state.log_history if "test" in entry]
+        history, deciding = state.log_history, f"eval_{args.metric_for_best_model}"
+        self.scores = {
+            "dev_by_epoch": [round(100 * x[deciding], 2) for x in history if deciding in x],
+            "test_by_epoch": [x["test"] for x in history if "test" in x],
+        }
 
 
 def percent(scores: dict[str, float]) -> dict[str, float]:
@@ -57,7 +62,8 @@ def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
     folder, start = work / re.sub(r"\W+", "-", run.name), time.process_time()
     train, dev = read_training_data([run.data], run.data if run.row.get("dev", True) else None)
     test = absa.read_dataset(run.data, "test").to_list()
-    task, encoder, epochs = run.row["task"], run.row["encoder"], EveryEpoch(test)
+    task, encoder = run.row["task"], run.row["encoder"]
+    epochs = EveryEpoch(test if task == "aspects" else None)
     on_dev = absa.train(
         task,
         without(train, test + dev),
@@ -66,20 +72,22 @@ def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
         dev=without(dev, test) or None,
         settings=run.settings | {"bf16": bf16},
         overwrite=True,
-        callbacks=[epochs] if task == "aspects" else [],
+        callbacks=[epochs],
     )
     pipeline = absa.load(folder)
     scores, graph = percent(absa.evaluate_pipeline(pipeline, test)), {}
     if run.data in OPINIONS and pipeline.model.config.num_graph_layers:
         graph = describe(pipeline, absa.read_dataset(OPINIONS[run.data], "test").to_list())
+    selects = run.settings.get("frequency_filter") == "auto"
     shutil.rmtree(folder)
     return {
         "encoder": encoder,
         "settings": run.settings,
         "dev": percent(on_dev),
         "test": scores,
-        "test_by_epoch": epochs.scores,
+        **epochs.scores,
         "graph": graph,
+        **({"kept": kept_shares(pipeline.model)} if selects else {}),
         "cpu_minutes": round((time.process_time() - start) / 60, 1),
         "hardware": hardware.describe() + ", bfloat16" * bf16,
     }

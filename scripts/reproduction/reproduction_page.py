@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from grid_runs import Results, Run, cells
@@ -21,6 +22,7 @@ def render(grid: dict[str, Any], results: Results) -> Iterator[str]:
             yield from _table(table, begun, results)
             yield from _gains(table, begun, results)
             yield from _graphs(begun, results)
+            yield from _kept(begun, results)
     if missing:
         yield "\n## Not run\n"
         yield "`reproduce.py --only TITLE` runs these rows, and fills the empty cells above."
@@ -40,11 +42,19 @@ def _table(table: dict[str, Any], rows: list[list[list[Run]]], results: Results)
             done = [result for run in runs if (result := run.result(results))]
             machines |= {result["hardware"] for result in done}
             published = f"<br>*published: {row['published'][index]}*" if "published" in row else ""
-            texts.append(_figures(done, row) + _on_test(done) + published if done else "")
-        counts = [str(runs[0].settings["num_train_epochs"]) for runs in row_runs]
+            texts.append(_figures(done, row) + _on_test(done, row) + published if done else "")
+        counts = [_epochs(runs, results) for runs in row_runs]
         epochs = ", ".join(counts if len(set(counts)) > 1 else counts[:1])
         yield f"| {row['name']} | {epochs} | {' | '.join(texts)} |"
     yield f"\nRun on {'; '.join(sorted(machines))}."
+
+
+def _epochs(runs: list[Run], results: Results) -> str:
+    """Those of the recipe, or of each run if dev data stopped it."""
+    done = [result for run in runs if (result := run.result(results))]
+    if done and runs[0].settings.get("early_stopping_patience"):
+        return ", ".join(str(len(result["dev_by_epoch"])) for result in done)
+    return str(runs[0].settings["num_train_epochs"])
 
 
 def _missing(table: dict[str, Any], rows: list[dict[str, Any]], runs: list[Run]) -> str:
@@ -59,7 +69,8 @@ def _figures(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
         values = [result["test"][metric] for result in done if metric in result["test"]]
         spread = f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else ""
         figures.append(f"{statistics.fmean(values):.2f}{spread}" if values else "n/a")
-    return f"**{' / '.join(figures)}** ({_seeds(done)})"
+    rule = "" if row.get("dev", True) else "last epoch: "
+    return f"{rule}**{' / '.join(figures)}** ({_seeds(done)})"
 
 
 def _seeds(done: list[dict[str, Any]]) -> str:
@@ -67,13 +78,14 @@ def _seeds(done: list[dict[str, Any]]) -> str:
     return f"seed{'s' * (len(done) > 1)} {seeds}"
 
 
-def _on_test(done: list[dict[str, Any]]) -> str:
+def _on_test(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
     """The spectral paper's rule: the epoch with the best accuracy on the test split."""
     if not all(result.get("test_by_epoch") for result in done):
         return ""
-    best = [max(epoch["accuracy"] for epoch in result["test_by_epoch"]) for result in done]
-    highest = f", at best {max(best):.2f}" if len(best) > 1 else ""
-    return f"<br>chosen on test: {statistics.fmean(best):.2f}{highest}"
+    best = [max(result["test_by_epoch"], key=itemgetter("accuracy")) for result in done]
+    means = (f"{statistics.fmean(x[metric] for x in best):.2f}" for metric in row["metrics"])
+    highest = f", at best {max(x['accuracy'] for x in best):.2f}" if len(best) > 1 else ""
+    return f"<br>chosen on test: {' / '.join(means)}{highest}"
 
 
 def _gains(table: dict[str, Any], rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
@@ -105,4 +117,19 @@ def _graphs(rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
     if lines:
         yield "\n| Learned graph | Runs | Heaviest edge | Output size | Distance |"
         yield "|---" * 5 + "|"
+        yield from lines
+
+
+def _kept(rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
+    """The share of each band that a selector keeps, for the runs that recorded it."""
+    lines, bands = [], ("high", "mid-high", "mid-low", "low")
+    for index, runs in (pair for row_runs in rows for pair in enumerate(row_runs)):
+        done = [x for run in runs if (x := run.result(results)) and "kept" in x]
+        if done and (published := runs[0].row.get("published_kept")):
+            means = (f"{statistics.fmean(x['kept'][band] for x in done):.0f}" for band in bands)
+            ours = f"**{' / '.join(means)}** ({_seeds(done)})"
+            lines.append(f"| {runs[0].data} | {ours} | *{published[index]}* |")
+    if lines:
+        yield f"\n| The selector on | Bins kept, %: {' / '.join(bands)} | Published |"
+        yield "|---" * 3 + "|"
         yield from lines

@@ -85,9 +85,9 @@ def test_the_grid_runs_what_is_missing_and_writes_the_page(roberta, tmp_path, mo
         reproduce.main(only, False, tmp_path, tmp_path / "grid.toml", tmp_path / "page.md")
 
     assert spy.data == [RECORDS[3:]] * 2  # each seed once, and without the dev and test sentences
-    scores = [
-        run["test"]["accuracy"] for run in json.loads((tmp_path / "page.json").read_text()).values()
-    ]
+    runs = json.loads((tmp_path / "page.json").read_text()).values()
+    assert [run["dev_by_epoch"] for run in runs] == [[run["dev"]["accuracy"]] for run in runs]
+    scores = [run["test"]["accuracy"] for run in runs]
     page = (tmp_path / "page.md").read_text()
     assert page.startswith("Our words.\n")
     assert float(page.split("**")[1].split()[0]) == pytest.approx(sum(scores) / 2, abs=0.01)
@@ -112,6 +112,33 @@ def test_the_page_keeps_a_choice_on_test_apart_and_gives_intervals():
     assert "**84.00 ± 1.00** (seeds 1, 2, 3)<br>chosen on test: 88.00, at best 89.00" in page
     assert "| b | +3.00 | +0.7 to +5.3 |" in page  # 2.776 * sqrt(2 / 3), at 4 degrees of freedom
     assert "| a | seeds 2, 3 | 2.50 | 0.50 | 2.00 |" in page
+
+
+def page_of(row, result):
+    table = {"title": "T", "data": ["d"], "metrics": ["accuracy", "macro_f1"], "seeds": [1]}
+    table |= {"encoder": "e", "settings": {"num_train_epochs": 9}, "rows": [{"name": "a"} | row]}
+    [[[run]]] = reproduce.cells({}, table)
+    result |= {"encoder": "e", "settings": run.settings, "hardware": "h"}
+    result |= {"test": {"accuracy": 70, "macro_f1": 65}}
+    return "\n".join(reproduce.render({"table": [table]}, {run.name: result}))
+
+
+def test_the_page_names_the_last_epoch_and_takes_both_scores_from_the_best_one():
+    epochs = [{"accuracy": 80, "macro_f1": 60}, {"accuracy": 70, "macro_f1": 65}]
+    page = page_of({"dev": False}, {"test_by_epoch": epochs})
+    assert "last epoch: **70.00 / 65.00** (seed 1)<br>chosen on test: 80.00 / 60.00 |" in page
+
+
+def test_the_page_counts_the_epochs_of_a_run_that_stopped_early():
+    page = page_of({"settings": {"early_stopping_patience": 2}}, {"dev_by_epoch": [5, 4, 3]})
+    assert "| a | 3 | **70.00" in page
+
+
+def test_the_page_gives_the_share_of_each_band_that_is_kept(roberta):
+    model = new_pipeline("aspects", roberta, band=[2, 25]).model
+    kept = inspect_graphs.kept_shares(model)  # the bands start at the bins 0, 4, 8 and 25
+    page = page_of({"published_kept": ["1 / 2 / 3 / 4"]}, {"kept": kept})
+    assert "| d | **0 / 100 / 100 / 50** (seed 1) | *1 / 2 / 3 / 4* |" in page
 
 
 def test_a_graph_without_queries_is_uniform_and_a_layer_without_weights_passes_nothing(roberta):
