@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from authors_code import authors_forms, by_aspect
 from filelock import FileLock
 from grid_runs import Results, Run, cells
 from inspect_graphs import describe, kept_shares
@@ -64,9 +65,10 @@ def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
     test = absa.read_dataset(run.data, "test").to_list()
     task, encoder = run.row["task"], run.row["encoder"]
     epochs = EveryEpoch(test if task == "aspects" else None)
+    train = without(train, test + dev)
     on_dev = absa.train(
         task,
-        without(train, test + dev),
+        by_aspect(train) if run.row.get("by_aspect") else train,
         folder,
         encoder=encoder,
         dev=without(dev, test) or None,
@@ -120,7 +122,8 @@ def main(
     for run in chosen:
         if not run.result(results):
             print(run.name, flush=True)
-            results = record({run.name: measure(run, work, bf16)})
+            with authors_forms(run.row.get("authors_forms", [])):
+                results = record({run.name: measure(run, work, bf16)})
     print(f"All {len(chosen)} chosen runs are in {page}")
 
 

@@ -7,12 +7,14 @@ import subprocess
 import tomllib
 from pathlib import Path
 
+import authors_code
 import behaviour
 import card
 import inspect_graphs
 import pytest
 import reproduce
 import speed_page
+import torch
 from respell import NATURAL, respell
 from tiny import RECORDS, TEXTS, new_pipeline, record, triplets, write_jsonl
 from variants import make_variants
@@ -139,6 +141,26 @@ def test_the_page_gives_the_share_of_each_band_that_is_kept(roberta):
     kept = inspect_graphs.kept_shares(model)  # the bands start at the bins 0, 4, 8 and 25
     page = page_of({"published_kept": ["1 / 2 / 3 / 4"]}, {"kept": kept})
     assert "| d | **0 / 100 / 100 / 50** (seed 1) | *1 / 2 / 3 / 4* |" in page
+
+
+@pytest.mark.parametrize("tokens", [21, 30])
+def test_the_authors_filter_transforms_the_padded_batch(tokens):
+    keep = torch.zeros(51).index_fill(0, torch.arange(7, 10), 1)
+    x, mask = torch.randn(1, tokens, 4), torch.arange(tokens)[None] < 12
+    spectrum = keep[: tokens // 2 + 1, None] * torch.fft.rfft(x, dim=1)
+    found = authors_code.padded_filter(keep, mask, 100) @ x
+    torch.testing.assert_close(found, torch.fft.irfft(spectrum, tokens, dim=1))
+
+
+@pytest.mark.parametrize("form", ["no first token", "padded transform"])
+def test_a_form_of_the_authors_changes_the_logits_while_it_lasts(roberta, form):
+    model = new_pipeline("aspects", roberta, band=[1, 3], graph_residual=False).model.eval()
+    model.head.layers[0].query.weight.data *= 100  # a new graph is nearly uniform
+    inputs = {"input_ids": torch.arange(5, 15)[None], "aspect_spans": torch.tensor([[[1, 3]]])}
+    ours = model(**inputs).logits
+    with authors_code.authors_forms([form]):
+        assert not torch.allclose(model(**inputs).logits, ours)
+    assert torch.equal(model(**inputs).logits, ours)
 
 
 def test_a_graph_without_queries_is_uniform_and_a_layer_without_weights_passes_nothing(roberta):
