@@ -95,7 +95,7 @@ class Statements:
     def encode(self, texts: Sequence[str], foreign: Sequence[bool]) -> Encoded:
         """Encode further texts. Those that are statements here aren't encoded again."""
         rows = np.array([self._row_of(*pair) for pair in zip(texts, foreign, strict=True)], int)
-        new = np.flatnonzero(rows < 0)
+        new = np.flatnonzero(rows < 0).tolist()
         fresh = encode([texts[i] for i in new], [foreign[i] for i in new], self.encoder)
         order = np.argsort(np.concatenate([np.flatnonzero(rows >= 0), new]))
         return (self.encoded[rows[rows >= 0]] + fresh)[order]
