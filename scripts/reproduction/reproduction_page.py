@@ -31,6 +31,10 @@ def render(grid: dict[str, Any], results: Results) -> Iterator[str]:
         yield from missing
 
 
+def _done(runs: list[Run], results: Results) -> list[dict[str, Any]]:
+    return [result for run in runs if (result := run.result(results))]
+
+
 def _table(table: dict[str, Any], rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
     yield f"\n### {table['title']}\n\nCells give {' / '.join(table['metrics'])}.\n"
     yield f"| Model | Epochs | {' | '.join(table['data'])} |"
@@ -39,7 +43,7 @@ def _table(table: dict[str, Any], rows: list[list[list[Run]]], results: Results)
     for row_runs in rows:
         row, texts = row_runs[0][0].row, []
         for index, runs in enumerate(row_runs):
-            done = [result for run in runs if (result := run.result(results))]
+            done = _done(runs, results)
             machines |= {result["hardware"] for result in done}
             published = f"<br>*published: {row['published'][index]}*" if "published" in row else ""
             texts.append(_figures(done, row) + _on_test(done, row) + published if done else "")
@@ -51,7 +55,7 @@ def _table(table: dict[str, Any], rows: list[list[list[Run]]], results: Results)
 
 def _epochs(runs: list[Run], results: Results) -> str:
     """Those of the recipe, or of each run if dev data stopped it."""
-    done = [result for run in runs if (result := run.result(results))]
+    done = _done(runs, results)
     if done and runs[0].settings.get("early_stopping_patience"):
         return ", ".join(str(len(result["dev_by_epoch"])) for result in done)
     return str(runs[0].settings["num_train_epochs"])
@@ -92,8 +96,7 @@ def _gains(table: dict[str, Any], rows: list[list[list[Run]]], results: Results)
     """Each row against the table's `baseline`, on the first data set, where both have seeds."""
     metric = table["metrics"][0]
     scores = {
-        runs[0].row["name"]: [x["test"][metric] for run in runs if (x := run.result(results))]
-        for runs, *_ in rows
+        runs[0].row["name"]: [x["test"][metric] for x in _done(runs, results)] for runs, *_ in rows
     }
     scores = {name: values for name, values in scores.items() if len(values) > 1}
     if not (baseline := scores.pop(table.get("baseline"), None)) or not scores:
@@ -110,7 +113,7 @@ def _graphs(rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
     """What each row's graph layer has learned, on the first data set."""
     lines = []
     for runs, *_ in rows:
-        if done := [x for run in runs if (x := run.result(results)) and x.get("graph")]:
+        if done := [x for x in _done(runs, results) if x.get("graph")]:
             names = "heaviest_edge", "output_size", "distance"
             means = (f"{statistics.fmean(x['graph'][name] for x in done):.2f}" for name in names)
             lines.append(f"| {runs[0].row['name']} | {_seeds(done)} | {' | '.join(means)} |")
@@ -124,7 +127,7 @@ def _kept(rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
     """The share of each band that a selector keeps, for the runs that recorded it."""
     lines, bands = [], ("high", "mid-high", "mid-low", "low")
     for index, runs in (pair for row_runs in rows for pair in enumerate(row_runs)):
-        done = [x for run in runs if (x := run.result(results)) and "kept" in x]
+        done = [x for x in _done(runs, results) if "kept" in x]
         if done and (published := runs[0].row.get("published_kept")):
             means = (f"{statistics.fmean(x['kept'][band] for x in done):.0f}" for band in bands)
             ours = f"**{' / '.join(means)}** ({_seeds(done)})"

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .encoder import Encoded, encode
+from .encoder import Encoded
 from .statements import Statements
 
 LONGEST = 70
@@ -40,7 +40,7 @@ def choose_title(statements: Statements, rows: np.ndarray, middle: np.ndarray) -
     typical = encoded.points @ middle
     if not np.isfinite(scores[typical >= typical.max() - CLOSE]).any():
         parts = sorted({part for text in texts[:TRIMMED] for part in _parts(text)})
-        trimmed = _scores(parts, encode(parts, is_foreign, statements.encoder), middle, usage)
+        trimmed = _scores(parts, statements.encode(parts, [is_foreign] * len(parts)), middle, usage)
         texts, scores = texts + parts, np.concatenate([scores, trimmed - CLOSE / 2])
     best = texts[scores.argmax()]
     return best[0].upper() + best[1:] if np.isfinite(scores.max()) else None
