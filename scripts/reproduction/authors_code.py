@@ -9,11 +9,13 @@ from typing import Any
 from unittest.mock import patch
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn import functional as F
 
 from spectral_absa.models.spectral import modeling
 from spectral_absa.models.spectral.frequency import filter_matrix
-from spectral_absa.training import trainer
+from spectral_absa.text import passages
+from spectral_absa.text.sentences import Offsets, Word, spell
 
 
 def no_first_token(_: Any, states: Tensor, mask: Tensor) -> Tensor:
@@ -26,10 +28,31 @@ def padded_filter(keep: Tensor, mask: Tensor, _: int) -> Tensor:
     return filter_matrix(keep, torch.ones_like(mask), mask.shape[1])
 
 
+class HeavyDropoutHead(modeling.SpectralHead):
+    """Drops half of the encoder's output and 0.3 of the MLP's hidden layer, and nothing between."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.dropout = nn.Identity()
+        _drop_input(self.layers[0], 0.5)
+        _drop_input(self.classifier, 0.3)
+
+
+def _drop_input(layer: nn.Module, rate: float) -> None:
+    layer.register_forward_pre_hook(lambda _, x: (F.dropout(x[0], rate, layer.training), *x[1:]))
+
+
+def spaced_words(words: Iterable[Word]) -> tuple[str, list[Offsets]]:
+    """A space before each word, also before the first one and before punctuation."""
+    text, offsets = spell([word._replace(spaced=True) for word in words])
+    return f" {text}", [(start + 1, end + 1) for start, end in offsets]
+
+
 FORMS: dict[str, tuple[Any, str, Any]] = {
     "no first token": (modeling.SpectralPreTrainedModel, "_class_token", no_first_token),
     "padded transform": (modeling, "filter_matrix", padded_filter),
-    "random batches": (trainer, "length_of", lambda _: 1),
+    "heavy dropout": (modeling, "SpectralHead", HeavyDropoutHead),
+    "spaced words": (passages, "spell", spaced_words),
 }
 
 

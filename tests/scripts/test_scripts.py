@@ -19,6 +19,7 @@ from respell import NATURAL, respell
 from tiny import RECORDS, TEXTS, new_pipeline, record, triplets, write_jsonl
 from variants import make_variants
 
+from spectral_absa import encode_dataset
 from spectral_absa.data.benchmarks import catalogue
 from spectral_absa.data.records import parse_records
 from spectral_absa.hub.bundled import bundled_names
@@ -161,6 +162,31 @@ def test_a_form_of_the_authors_changes_the_logits_while_it_lasts(roberta, form):
     with authors_code.authors_forms([form]):
         assert not torch.allclose(model(**inputs).logits, ours)
     assert torch.equal(model(**inputs).logits, ours)
+
+
+def test_the_authors_dropout_is_on_the_states_and_the_hidden_layer(roberta):
+    with authors_code.authors_forms(["heavy dropout"]):
+        head = new_pipeline("aspects", roberta, graph_residual=False).model.head
+    head.hidden.bias.data += 100  # so that ReLU zeroes nothing
+    zeros = {}
+    for layer in head.layers[0].query, head.classifier:
+        layer.register_forward_hook(lambda layer, x, _: zeros.update({layer: x[0].eq(0).float()}))
+    states, spans = torch.ones(40, 20, 32), torch.tensor([[[1, 3]]] * 40)
+    for training, rates in (True, [0.5, 0.3]), (False, [0, 0]):
+        head.train(training)(states, states[:, 0], torch.ones(40, 20, dtype=bool), spans)
+        assert [float(x.mean()) for x in zeros.values()] == pytest.approx(rates, abs=0.02)
+
+
+def test_the_authors_tokens_have_a_space_before_each_word(roberta):
+    pipeline = new_pipeline("aspects", roberta)
+    decode, records = (
+        pipeline.tokenizer.decode,
+        [record("was great, onion!", ("onion", None, "neutral"))],
+    )
+    with authors_code.authors_forms(["spaced words"]):
+        [row] = encode_dataset(records, pipeline.tokenizer, pipeline.model.config)
+    assert decode(row["input_ids"]) == "<s> was great , onion !</s>"
+    assert decode(row["input_ids"][slice(*row["aspect_spans"][0])]).strip() == "onion"
 
 
 def test_a_graph_without_queries_is_uniform_and_a_layer_without_weights_passes_nothing(roberta):
