@@ -1,12 +1,14 @@
 """The tables of docs/reproduction.md."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Any
 
 from grid_runs import Results, Run, cells
 from scipy.stats import ttest_ind
+
+Scores = dict[str, float]
 
 
 def render(grid: dict[str, Any], results: Results) -> Iterator[str]:
@@ -46,7 +48,7 @@ def _table(table: dict[str, Any], rows: list[list[list[Run]]], results: Results)
             done = _done(runs, results)
             machines |= {result["hardware"] for result in done}
             published = f"<br>*published: {row['published'][index]}*" if "published" in row else ""
-            texts.append(_figures(done, row) + _on_test(done, row) + published if done else "")
+            texts.append(_cell(done, row) + published if done else "")
         counts = [_epochs(runs, results) for runs in row_runs]
         epochs = ", ".join(counts if len(set(counts)) > 1 else counts[:1])
         yield f"| {row['name']} | {epochs} | {' | '.join(texts)} |"
@@ -67,14 +69,30 @@ def _missing(table: dict[str, Any], rows: list[dict[str, Any]], runs: list[Run])
     return f"| {table['title']} | {names} | {len(runs)} | {hours:.1f} |"
 
 
-def _figures(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
+def _cell(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
+    """The scores of the epoch that was kept, then those of any other rule."""
+
+    def figures(scores: Iterable[Scores]) -> str:
+        return _figures(list(scores), row["metrics"])
+
+    rule = "" if row.get("dev", True) else "last epoch: "
+    lines = [f"{rule}**{figures(x['test'] for x in done)}** ({_seeds(done)})"]
+    if all(result.get("test_by_epoch") for result in done):
+        highest = max(_best_on_test(x)["accuracy"] for x in done)
+        at_best = f", at best {highest:.2f}" if len(done) > 1 else ""
+        lines.append(f"chosen on test: {figures(map(_best_on_test, done))}{at_best}")
+    if row.get("show_dev"):
+        lines.append(f"on dev: {figures(x['dev'] for x in done)}")
+    return "<br>".join(lines)
+
+
+def _figures(scores: list[Scores], metrics: list[str]) -> str:
     figures = []
-    for metric in row["metrics"]:
-        values = [result["test"][metric] for result in done if metric in result["test"]]
+    for metric in metrics:
+        values = [x[metric] for x in scores if metric in x]
         spread = f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else ""
         figures.append(f"{statistics.fmean(values):.2f}{spread}" if values else "n/a")
-    rule = "" if row.get("dev", True) else "last epoch: "
-    return f"{rule}**{' / '.join(figures)}** ({_seeds(done)})"
+    return " / ".join(figures)
 
 
 def _seeds(done: list[dict[str, Any]]) -> str:
@@ -82,26 +100,23 @@ def _seeds(done: list[dict[str, Any]]) -> str:
     return f"seed{'s' * (len(done) > 1)} {seeds}"
 
 
-def _on_test(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
+def _best_on_test(result: dict[str, Any]) -> Scores:
     """The spectral paper's rule: the epoch with the best accuracy on the test split."""
-    if not all(result.get("test_by_epoch") for result in done):
-        return ""
-    best = [max(result["test_by_epoch"], key=itemgetter("accuracy")) for result in done]
-    means = (f"{statistics.fmean(x[metric] for x in best):.2f}" for metric in row["metrics"])
-    highest = f", at best {max(x['accuracy'] for x in best):.2f}" if len(best) > 1 else ""
-    return f"<br>chosen on test: {' / '.join(means)}{highest}"
+    return max(result["test_by_epoch"], key=itemgetter("accuracy"))
 
 
 def _gains(table: dict[str, Any], rows: list[list[list[Run]]], results: Results) -> Iterator[str]:
     """Each row against the table's `baseline`, on the first data set, where both have seeds."""
-    metric = table["metrics"][0]
+    metric, has_dev = table["metrics"][0], table.get("dev", True)
+    choose = itemgetter("test") if has_dev else _best_on_test
     scores = {
-        runs[0].row["name"]: [x["test"][metric] for x in _done(runs, results)] for runs, *_ in rows
+        runs[0].row["name"]: [choose(x)[metric] for x in _done(runs, results)] for runs, *_ in rows
     }
     scores = {name: values for name, values in scores.items() if len(values) > 1}
     if not (baseline := scores.pop(table.get("baseline"), None)) or not scores:
         return
-    yield f"\nOn {table['data'][0]}, against {table['baseline']}:\n"
+    rule = "" if has_dev else ", with each epoch chosen on test"
+    yield f"\nOn {table['data'][0]}, against {table['baseline']}{rule}:\n"
     yield f"| Model | Gain in {metric} | 95% interval |\n|---|---|---|"
     for name, values in scores.items():
         low, high = ttest_ind(values, baseline, equal_var=False).confidence_interval()

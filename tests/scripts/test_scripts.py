@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tomllib
 from pathlib import Path
+from statistics import stdev
 
 import authors_code
 import behaviour
@@ -95,7 +96,9 @@ def test_the_grid_runs_what_is_missing_and_writes_the_page(roberta, tmp_path, mo
     assert page.startswith("Our words.\n")
     assert float(page.split("**")[1].split()[0]) == pytest.approx(sum(scores) / 2, abs=0.01)
     # Of one epoch there is no choice.
-    chosen = f"chosen on test: {sum(scores) / 2:.2f}, at best {max(scores):.2f}"
+    chosen = (
+        f"chosen on test: {sum(scores) / 2:.2f} ± {stdev(scores):.2f}, at best {max(scores):.2f}"
+    )
     assert f"(seeds 1, 2)<br>{chosen}<br>*published: 12.3*" in page
     assert "too costly" in page
 
@@ -112,9 +115,14 @@ def test_the_page_keeps_a_choice_on_test_apart_and_gives_intervals():
         for run, x in zip(runs, [80, 81, 82, 83, 84, 85], strict=True)
     }
     page = "\n".join(reproduce.render(grid, results))
-    assert "**84.00 ± 1.00** (seeds 1, 2, 3)<br>chosen on test: 88.00, at best 89.00" in page
+    assert "**84.00 ± 1.00** (seeds 1, 2, 3)<br>chosen on test: 88.00 ± 1.00, at best 89.00" in page
     assert "| b | +3.00 | +0.7 to +5.3 |" in page  # 2.776 * sqrt(2 / 3), at 4 degrees of freedom
     assert "| a | seeds 2, 3 | 2.50 | 0.50 | 2.00 |" in page
+
+    grid["table"][0]["dev"] = False
+    for run in runs[3:]:
+        results[run.name]["test_by_epoch"][0]["accuracy"] += 2
+    assert "| b | +5.00 | +2.7 to +7.3 |" in "\n".join(reproduce.render(grid, results))
 
 
 def page_of(row, result):
@@ -130,6 +138,11 @@ def test_the_page_names_the_last_epoch_and_takes_both_scores_from_the_best_one()
     epochs = [{"accuracy": 80, "macro_f1": 60}, {"accuracy": 70, "macro_f1": 65}]
     page = page_of({"dev": False}, {"test_by_epoch": epochs})
     assert "last epoch: **70.00 / 65.00** (seed 1)<br>chosen on test: 80.00 / 60.00 |" in page
+
+
+def test_the_page_can_show_the_dev_scores():
+    page = page_of({"show_dev": True}, {"dev": {"accuracy": 75, "macro_f1": 72}})
+    assert "**70.00 / 65.00** (seed 1)<br>on dev: 75.00 / 72.00 |" in page
 
 
 def test_the_page_counts_the_epochs_of_a_run_that_stopped_early():
