@@ -14,7 +14,6 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-import torch
 import typer
 from authors_code import authors_forms, by_aspect
 from filelock import FileLock
@@ -60,14 +59,6 @@ def percent(scores: dict[str, float]) -> dict[str, float]:
     return {name: round(100 * x, 2) for name, x in scores.items()}
 
 
-def machine_settings(bf16: bool, has_dev: bool) -> dict[str, Any]:
-    """On a GPU a run takes minutes, so it saves no more than the choice of its epoch needs."""
-    if not torch.cuda.is_available():
-        return {"bf16": bf16}
-    saving = {"save_only_model": True, "save_strategy": "epoch" if has_dev else "no"}
-    return {"bf16": bf16, "tf32": True, **saving}
-
-
 def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
     folder, start = work / re.sub(r"\W+", "-", run.name), time.process_time()
     train, dev = read_training_data([run.data], run.data if run.row.get("dev", True) else None)
@@ -81,7 +72,7 @@ def measure(run: Run, work: Path, bf16: bool) -> dict[str, Any]:
         folder,
         encoder=encoder,
         dev=without(dev, test) or None,
-        settings=run.settings | machine_settings(bf16, bool(dev)),
+        settings=run.settings | {"bf16": bf16},
         overwrite=True,
         callbacks=[epochs],
     )

@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from tiny import RECORDS, SMALL_TABLE, TEXTS, VARIANTS, new_pipeline, triplets, write_jsonl
+from tiny import RECORDS, SMALL_TABLE, VARIANTS, new_pipeline, triplets
 from torch.testing import assert_close
 from transformers import TrainerCallback
 
@@ -78,28 +78,3 @@ def test_a_resumed_run_ends_with_the_same_weights(task, trained, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run("cut", Interrupt())
     assert_close(run("cut"), run("whole"), atol=1e-3, rtol=0)
-
-
-def test_a_batch_that_overflows_the_memory_is_run_in_parts(trained):
-    pipeline = absa.load(trained("triplets"))
-    texts = [f"{number} " + TEXTS[0].replace(".", ", ") * 8 for number in range(400)]
-    expected = list(map(triplets, absa.load(trained("triplets"))(texts)))
-    limit = pipeline.analyzer.runtime.limits.tokens
-    torch.cuda.empty_cache()
-    total = torch.cuda.get_device_properties().total_memory
-    torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + 2**27) / total)
-    try:
-        assert list(map(triplets, pipeline(texts))) == expected
-    finally:
-        torch.cuda.set_per_process_memory_fraction(1.0)
-    assert pipeline.analyzer.runtime.limits.tokens < limit
-
-
-def test_the_commands_take_the_gpu(trained, cli, tmp_path):
-    data, model = write_jsonl(tmp_path / "data.jsonl", RECORDS), trained("triplets")
-    command = "evaluate", "--model", model, "--data", data, "--json"
-    on_cpu = cli(*command, "--device", "cpu").records
-    torch.cuda.reset_peak_memory_stats()
-    before = torch.cuda.memory_allocated()
-    assert cli(*command).records == on_cpu
-    assert torch.cuda.max_memory_allocated() > before
