@@ -64,7 +64,7 @@ def _epochs(runs: list[Run], results: Results) -> str:
 
 
 def _missing(table: dict[str, Any], rows: list[dict[str, Any]], runs: list[Run]) -> str:
-    names = "; ".join(row["name"] + " (too costly)" * row.get("costly", False) for row in rows)
+    names = "; ".join(row["name"] + " (costly)" * row.get("costly", False) for row in rows)
     hours = sum(not run.row.get("costly") for run in runs) * table.get("core_minutes", 0) / 60
     return f"| {table['title']} | {names} | {len(runs)} | {hours:.1f} |"
 

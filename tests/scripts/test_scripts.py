@@ -100,7 +100,7 @@ def test_the_grid_runs_what_is_missing_and_writes_the_page(roberta, tmp_path, mo
         f"chosen on test: {sum(scores) / 2:.2f} ± {stdev(scores):.2f}, at best {max(scores):.2f}"
     )
     assert f"(seeds 1, 2)<br>{chosen}<br>*published: 12.3*" in page
-    assert "too costly" in page
+    assert "b (costly)" in page
 
 
 def test_the_page_keeps_a_choice_on_test_apart_and_gives_intervals():
