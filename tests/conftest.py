@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
-from tiny import RECORDS, SMALL_TABLE, read_lines, save_encoder
+from tiny import RECORDS, by_heart, read_lines, save_encoder
 
 import spectral_absa
 from spectral_absa.cli import main
@@ -39,10 +39,7 @@ def trained(roberta, tmp_path_factory):
     @functools.cache
     def folder(task):
         path = tmp_path_factory.mktemp(task)
-        chosen = {"max_steps": 120, "learning_rate": 3e-3, "head_learning_rate": 1e-2}
-        chosen |= {"save_strategy": "no", "logging_strategy": "no", "freeze_embeddings": False}
-        if task != "aspects":
-            chosen |= SMALL_TABLE | {"num_layers": 1, "sequence_size": 32, "head_dropout": 0}
+        chosen = by_heart(task) | {"save_strategy": "no", "logging_strategy": "no"}
         spectral_absa.train(task, RECORDS, path, encoder=roberta, settings=chosen)
         return path
 

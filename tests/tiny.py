@@ -115,6 +115,15 @@ def save_encoder(family, folder, **settings):
     return str(folder)
 
 
+def by_heart(task):
+    """The settings with which a tiny model learns RECORDS by heart."""
+    settings = {"max_steps": 120, "learning_rate": 3e-3, "head_learning_rate": 1e-2}
+    settings |= {"freeze_embeddings": False}
+    if task != "aspects":
+        settings |= SMALL_TABLE | {"num_layers": 1, "sequence_size": 32, "head_dropout": 0}
+    return settings
+
+
 def new_pipeline(task, encoder, **settings):
     """With a head whose weights are large enough for every part to sway the scores."""
     torch.manual_seed(0)

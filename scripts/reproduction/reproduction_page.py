@@ -1,7 +1,7 @@
 """The tables of docs/reproduction.md."""
 
 import statistics
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
 
@@ -71,18 +71,14 @@ def _missing(table: dict[str, Any], rows: list[dict[str, Any]], runs: list[Run])
 
 def _cell(done: list[dict[str, Any]], row: dict[str, Any]) -> str:
     """The scores of the epoch that was kept, then those of any other rule."""
-
-    def figures(scores: Iterable[Scores]) -> str:
-        return _figures(list(scores), row["metrics"])
-
-    rule = "" if row.get("dev", True) else "last epoch: "
-    lines = [f"{rule}**{figures(x['test'] for x in done)}** ({_seeds(done)})"]
+    metrics, rule = row["metrics"], "" if row.get("dev", True) else "last epoch: "
+    lines = [f"{rule}**{_figures([x['test'] for x in done], metrics)}** ({_seeds(done)})"]
     if all(result.get("test_by_epoch") for result in done):
-        highest = max(_best_on_test(x)["accuracy"] for x in done)
-        at_best = f", at best {highest:.2f}" if len(done) > 1 else ""
-        lines.append(f"chosen on test: {figures(map(_best_on_test, done))}{at_best}")
+        best = [_best_on_test(result) for result in done]
+        highest = f", at best {max(x['accuracy'] for x in best):.2f}" if len(best) > 1 else ""
+        lines.append(f"chosen on test: {_figures(best, metrics)}{highest}")
     if row.get("show_dev"):
-        lines.append(f"on dev: {figures(x['dev'] for x in done)}")
+        lines.append(f"on dev: {_figures([x['dev'] for x in done], metrics)}")
     return "<br>".join(lines)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from tiny import RECORDS, SMALL_TABLE, VARIANTS, new_pipeline, triplets
+from tiny import RECORDS, VARIANTS, by_heart, new_pipeline, triplets
 from torch.testing import assert_close
 from transformers import TrainerCallback
 
@@ -50,10 +50,7 @@ def test_a_model_takes_the_gpu_and_answers_as_on_the_cpu(task, options, trained)
     "settings", [{}, {"bf16": True}, {"fp16": True}, {"lora_rank": 4}], ids=str
 )
 def test_a_model_that_is_trained_on_the_gpu_answers_on_the_cpu(task, settings, roberta, tmp_path):
-    settings = settings | {"max_steps": 120, "learning_rate": 3e-3, "head_learning_rate": 1e-2}
-    settings |= {"save_steps": 60, "freeze_embeddings": False}
-    if task == "triplets":
-        settings |= SMALL_TABLE | {"num_layers": 1, "sequence_size": 32, "head_dropout": 0}
+    settings = by_heart(task) | settings | {"save_steps": 60}
     absa.train(task, RECORDS, tmp_path, encoder=roberta, dev=RECORDS, settings=settings)
     assert "1 x cuda" in (tmp_path / "README.md").read_text()
     found = absa.load(tmp_path, device="cpu")(RECORDS[0])
