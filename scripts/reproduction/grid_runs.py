@@ -32,7 +32,7 @@ def cells(grid: dict[str, Any], table: dict[str, Any]) -> Iterator[list[list[Run
     for own in table["rows"]:
         row = table | own
         recipe = read_recipe(row["recipe"]) if "recipe" in row else {}
-        shared = table["settings"] | recipe | own.get("settings", {})
+        shared = recipe | table["settings"] | own.get("settings", {})
         by_data = row.get("by_data", [{}] * len(row["data"]))
         yield [
             [
