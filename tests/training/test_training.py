@@ -81,6 +81,27 @@ def test_a_bad_setting_gets_one_line(cli, data, roberta, setting, message):
     assert message in cli("train", *arguments, "--set", setting).error
 
 
+@pytest.mark.parametrize(
+    ("task", "recipe", "addition"),
+    [
+        ("aspects", "spectral-paper", "graph_residual"),
+        ("triplets", "pair-table-paper", "use_pair_product"),
+    ],
+)
+def test_a_papers_recipe_leaves_out_our_additions_and_trains_the_embeddings(
+    cli, data, roberta, task, recipe, addition
+):
+    arguments = "--task", task, "--train", data, "--dev", data, "--encoder", roberta, "-o", "m"
+    short = "--set", "num_train_epochs=1", "--set", "per_device_train_batch_size=2"
+    cli("train", *arguments, "--config", recipe, *short)
+    assert json.loads(Path("m/config.json").read_text())[addition] is False
+    before, after = (
+        next(x for name, x in weights(folder).items() if "embeddings.word_embeddings" in name)
+        for folder in (roberta, "m")
+    )
+    assert not torch.equal(before, after)
+
+
 def test_dev_data_chooses_and_the_card_reports_it(cli, data, trained):
     Path("recipe.toml").write_text(
         "num_train_epochs = 9\nearly_stopping_patience = 1\nlora_rank = 2\n"
